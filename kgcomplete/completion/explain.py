@@ -5,7 +5,8 @@ from pathlib import PurePath
 from typing import Literal
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.completion.predict import check_question, trained
+from kgcomplete.completion.models import trained
+from kgcomplete.completion.predict import check_question
 from kgcomplete.completion.tasks import task_for
 from kgcomplete.deduction import prove
 from kgcomplete.model.errors import RequestError

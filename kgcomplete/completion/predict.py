@@ -9,10 +9,10 @@ from typing import TypeAlias
 import numpy as np
 
 from kgcomplete.completion.admit import forbidden
+from kgcomplete.completion.models import trained
 from kgcomplete.completion.parallel import side_by_side
 from kgcomplete.completion.predictor import Predictor
 from kgcomplete.completion.tasks import task_for
-from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.matrices import indicator
 from kgcomplete.model.snapshot import Snapshot
@@ -56,30 +56,6 @@ def check_question(generation: Generation, question: Question) -> None:
     for term in filter(None, question):
         if not 0 <= terms.id(term) < terms.resources:
             raise RequestError(f"{term[:200]} is not {'a thing' if term in terms else 'in the graph'}.")
-
-
-def trained(generation: Generation, task: str) -> tuple[Predictor, Snapshot]:
-    """The task's models, and the present graph numbered as they know it."""
-    loaded = generation.derive(_loaded)
-    if task not in loaded:
-        if not (arrays := generation.model(task)):
-            run = generation.runs.get(task)
-            raise RequestError(run.report.summary if run else f"No {task} were learned yet. Run 'kgcomplete complete'.")
-        predictor = Predictor.from_arrays(arrays)
-        loaded[task] = predictor, generation.snapshot.renumbered(predictor.resources)
-    return loaded[task]
-
-
-def _loaded(generation: Generation) -> dict[str, tuple[Predictor, Snapshot]]:
-    return {}
-
-
-def load_models(generation: Generation) -> None:
-    """Does the slow part of the first question ahead of time."""
-    for task in GUESSING_TASKS:
-        if generation.model(task):
-            predictor, graph = trained(generation, task)
-            predictor.confidence(predictor.ensemble.answer(graph, predictor.ensemble.task.questions(graph)[:20]))
 
 
 def _answer(

@@ -82,7 +82,7 @@ def preload_models() -> None:
 
 
 def _load_models(generation: Generation) -> None:
-    from kgcomplete.completion.predict import load_models
+    from kgcomplete.completion.models import load_models
 
     load_models(generation)
 
