@@ -31,10 +31,11 @@ def load(store: Store, given: Sequence[Any], name: str | None, base: str | None,
 
     paths = [Path(source).expanduser() for source in given if isinstance(source, str | Path)]
     folders = [name or str(path.resolve()) for path in paths if path.is_dir()]
-    documents = [document for path in paths for document in reading.read(path, name=name, base=base)]
+    prefixes = store.current().prefixes if store.newest() else {}
+    documents = reading.read(*paths, name=name, base=base, prefixes=prefixes)
     empty = {document.name for document in documents if not len(document.quads) and not document.conditionals}
     documents += [
-        source if isinstance(source, Document) else reading.read_graph(source, name or "rdflib graph")
+        source if isinstance(source, Document) else reading.read_graph(source, name)
         for source in given
         if not isinstance(source, str | Path)
     ]

@@ -26,10 +26,15 @@ def split_rows(text: str, source: str) -> tuple[list[Row], str]:
     return rows, SEPARATORS[separator]
 
 
-def _fit(sample: str, separator: str) -> int:
-    """How many of the first rows it splits into three cells or more."""
+def cell_at(cells: list[str], column: int) -> str:
+    return cells[column] if column < len(cells) else ""
+
+
+def _fit(sample: str, separator: str) -> tuple[int, int]:
+    """How many of the first rows it splits into three cells or more, and how many it splits at all."""
     unquoted = sample if separator == "\t" else re.sub(r'(?<![^,;| \r\n])"[^"]*(?:""[^"]*)*"', "", sample)
-    return sum(line.count(separator) >= 2 for line in islice(filter(str.strip, unquoted.splitlines()), 50))
+    counts = [line.count(separator) for line in islice(filter(str.strip, unquoted.splitlines()), 50)]
+    return sum(count >= 2 for count in counts), sum(count >= 1 for count in counts)
 
 
 def _rows(text: str, source: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:

@@ -37,6 +37,8 @@ def parse_concept(text: str, name: Namer) -> Concept:
 
 def parse_question(tokens: list[str], name: Namer) -> tuple[Concept, Concept]:
     """The target and the condition of `(D | C)`. The parentheses may be left out, and so may `| owl:Thing`."""
+    if tokens[:2] in (["P", "("], ["p", "("]):  # As in P(D | C).
+        tokens = tokens[1:]
     parser = _Parser(tokens, name)
     before_bar = tokens[: tokens.index("|")] if "|" in tokens else []
     enclosed = before_bar.count("(") > before_bar.count(")") and parser.skip({"("})

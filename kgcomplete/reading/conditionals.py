@@ -1,44 +1,45 @@
 """Conditionals, read from .sel files, tables and RDF."""
 
-import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal
-from functools import cache
 from itertools import takewhile
-from unicodedata import normalize
-from urllib.parse import quote
 
 import numpy as np
-from pyoxigraph import NamedNode
 
 from kgcomplete.model.concepts import Concept, Conditional
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.terms import Term, text_of
-from kgcomplete.model.vocabulary import NAMES, THING, TYPE, WELL_KNOWN_PREFIXES, term
+from kgcomplete.model.vocabulary import NAMES, TYPE, term
+from kgcomplete.reading.cells import Row
 from kgcomplete.reading.concepts import Namer, class_expression, parse_concept, parse_question, tokens_of
-
-log = logging.getLogger("kgcomplete")
+from kgcomplete.reading.content import Content
+from kgcomplete.reading.names import concept_namer, iri_term
+from kgcomplete.reading.quads import number_quads
 
 _PREFIX = re.compile(r"\s*@?prefix:?\s+([\w.-]*):\s*(<[^<>]*>)\s*(?:\.\s*)?(?:#.*)?", re.IGNORECASE)
-_PREFIXED = re.compile(r"([^\W\d][\w.-]*|):(\S+)")
 _NUMBER = re.compile(r"([-+]?(?:\d{1,40}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][-+]?\d{1,3})?)\s?(%?)")
 _SHARE_HEADING = re.compile(r"\b(?:probab|percent|share\b|proportion|fraction|pct\b)|%")
 _HEADER = "target, given, and either probability or lower and upper"
 
 
+def read_conditionals(content: Content) -> Document:
+    conditionals, prefixes = read_sel(content.text(), content.name, content.names)
+    return Document(content.name, "Statistical EL", *number_quads([]), conditionals, prefixes)
+
+
 def read_sel(text: str, source: str, base: str = NAMES) -> tuple[tuple[Conditional, ...], dict[str, str]]:
     """The conditionals of a .sel file, and the prefixes that it declares."""
     conditionals, prefixes = [], dict[str, str]()
-    name = _namer(prefixes, base)
+    name = concept_namer(prefixes, base)
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         with _blaming(source, number):
             if declared := _PREFIX.fullmatch(line):
-                prefixes[declared[1]] = _iri(declared[2][1:-1])[1:-1]
-                name = _namer(prefixes, base)
+                prefixes[declared[1]] = iri_term(declared[2][1:-1])[1:-1]
+                name = concept_namer(prefixes, base)
             elif tokens := list(takewhile(lambda token: token[0] != "#", tokens_of(line))):
                 if "[" not in tokens or tokens[-1] != "]":
                     raise RequestError("Expected (D | C)[share], (D | C)[lower, upper] or PREFIX name: <iri>.")
@@ -48,9 +49,9 @@ def read_sel(text: str, source: str, base: str = NAMES) -> tuple[tuple[Condition
     return tuple(dict.fromkeys(conditionals)), prefixes
 
 
-def read_conditional_table(rows: list[tuple[int, list[str]]], source: str, base: str) -> tuple[Conditional, ...] | None:
-    """The conditionals in rows of (line, cells), or None for a table of something else."""
-    headings = [[cell.strip().lower() for cell in cells] for _, cells in rows[:10]]
+def read_conditional_table(rows: list[Row], source: str, name: Namer) -> tuple[Conditional, ...] | None:
+    """None for a table of something else."""
+    headings = [[cell.lower() for cell in cells] for _, cells in rows[:10]]
     start = next((i for i, cells in enumerate(headings) if {"target", "given"} <= set(cells)), None)
     if start is None:
         if _holds_shares(rows):
@@ -60,16 +61,15 @@ def read_conditional_table(rows: list[tuple[int, list[str]]], source: str, base:
     ranged = "lower" in header and "upper" in header
     if not (ranged or "probability" in header) or any(header.count(c) > 1 for c in re.findall(r"\w+", _HEADER)):
         raise InputError(source, f"Expected the columns {_HEADER}, each once.", rows[start][0])
-    name, conditionals = _namer({}, base), []
+    conditionals = []
     for line, cells in rows[start + 1 :]:
-        row = defaultdict(str, zip(header, map(str.strip, cells), strict=False))
+        row = defaultdict(str, zip(header, cells, strict=False))
         with _blaming(source, line):
-            if any(map(str.strip, cells[len(header) :])):
+            if any(cells[len(header) :]):
                 raise RequestError("The row has more cells than the header. Put quotes around a cell with a comma.")
-            if any(row.values()):
-                open_ended = [row["lower"] or "0", row["upper"] or "1"]
-                shares = open_ended if ranged and (row["lower"] or row["upper"]) else [row["probability"]]
-                conditionals.append(_conditional(_cell(row["target"], name), _cell(row["given"], name), shares))
+            open_ended = [row["lower"] or "0", row["upper"] or "1"]
+            shares = open_ended if ranged and (row["lower"] or row["upper"]) else [row["probability"]]
+            conditionals.append(_conditional(_cell(row["target"], name), _cell(row["given"], name), shares))
     return tuple(dict.fromkeys(conditionals))
 
 
@@ -81,7 +81,7 @@ def read_rdf_conditionals(document: Document) -> tuple[Conditional, ...]:
     values = defaultdict[tuple[Term, Term], list[Term]](list)
     for s, p, o in np.unique(document.quads[:, :3], axis=0).tolist():
         values[names[s], names[p]].append(names[o])
-    name = _namer(document.prefixes, NAMES)
+    name = concept_namer(document.prefixes, NAMES)
 
     def one(node: Term, property: str) -> Term:
         if len(found := values.get((node, term(property)), [])) != 1:
@@ -129,10 +129,10 @@ def _share(text: str) -> float:
     return abs(float(share))
 
 
-def _holds_shares(rows: list[tuple[int, list[str]]]) -> bool:
+def _holds_shares(rows: list[Row]) -> bool:
     """Whether most of some column is fractions or percentages. Whole numbers are ids, unless the header says not."""
     for column, heading in enumerate(rows[0][1] if rows else []):
-        cells = [cells[column].strip() for _, cells in rows[1:200] or rows if column < len(cells)]
+        cells = [cells[column] for _, cells in rows[1:200] or rows if column < len(cells)]
         numbers = [number for number in map(_NUMBER.fullmatch, cells) if number]
         if not _SHARE_HEADING.search(heading.lower()):
             numbers = [number for number in numbers if number[2] or re.fullmatch(r"0?[.,]\d+|1[.,]0+|[01]", number[1])]
@@ -149,50 +149,3 @@ def _cell(text: str, name: Namer) -> Concept:
     # Without a keyword the cell is one name, whatever its punctuation: "Income (high)".
     plain = not re.search(r"""\s(?:and|some)\s|⊓|^[<('"]|:\S""", text, re.IGNORECASE)
     return name(" ".join(text.split())) if plain else parse_concept(text, name)
-
-
-def _namer(prefixes: Mapping[str, str], base: str) -> Namer:
-    known, bare, phrases = {**WELL_KNOWN_PREFIXES, **prefixes}, set[str](), defaultdict[str, list[str]](list)
-    spellings: dict[str, str] = {}
-
-    def check_words(text: str) -> None:
-        """`65 or older` is a name. `Cat or Dog` is not, in a file that also has Cat and Dog."""
-        bare.add(text)
-        if (first := spellings.setdefault(text.casefold(), text)) != text:
-            log.warning("'%s' and '%s' are read as two names.", first, text)
-        for operand in _operands(text) - {text}:
-            phrases[operand].append(text)
-        for phrase in (text, *phrases[text]):
-            if phrase not in (operands := _operands(phrase)) and operands <= bare:
-                raise RequestError(f"'or' and 'not' are not part of EL. If it is one name, write '{phrase}' in quotes.")
-
-    @cache
-    def name(text: str) -> Term:
-        if text[0] == "<" and text[-1] == ">":
-            return _iri(text[1:-1])
-        if prefixed := _PREFIXED.fullmatch(text):
-            if prefixed[1] in known:
-                return _iri(known[prefixed[1]] + prefixed[2])
-            if prefixed[2].startswith("//") or prefixed[1] == "urn":
-                return _iri(text)
-            raise RequestError(f"The prefix of {text[:60]} is not declared. Write the full <iri>, or a 'quoted name'.")
-        if len(text) > 2 and text[0] == text[-1] in "'\"":
-            text = text[1:-1]
-        elif text.lower() == "thing":
-            return THING
-        else:
-            check_words(text)
-        return _iri(known.get("", base) + quote(normalize("NFC", text), safe="", errors="replace"))
-
-    return name
-
-
-def _operands(phrase: str) -> set[str]:
-    return set(phrase.removeprefix("not ").split(" or "))
-
-
-def _iri(text: str) -> Term:
-    try:
-        return str(NamedNode(text))
-    except ValueError as error:
-        raise RequestError(f"{text[:100]!r} is not an IRI: {error}.") from None

@@ -6,8 +6,8 @@ import json
 import lzma
 import re
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
 
@@ -23,7 +23,7 @@ MAX_NESTING = 500
 
 _PACKINGS: dict[bytes, tuple[str, Callable[[BytesIO], BufferedIOBase]]] = {
     b"\x1f\x8b": ("gzip", gzip.open),
-    b"BZh9": ("bzip2", bz2.open),
+    **{b"BZh%d" % level: ("bzip2", bz2.open) for level in range(1, 10)},
     b"\xfd7zXZ": ("xz", lzma.open),
 }
 
@@ -32,8 +32,9 @@ _PACKINGS: dict[bytes, tuple[str, Callable[[BytesIO], BufferedIOBase]]] = {
 class Content:
     name: str
     data: bytes
-    base: str  # Relative IRIs are resolved against it.
+    base: str = ""  # Relative IRIs are resolved against it.
     names: str = NAMES  # Where bare names go.
+    prefixes: Mapping[str, str] = field(default_factory=dict)  # Those of other sources, since a table declares none.
 
     @property
     def encoding(self) -> str:

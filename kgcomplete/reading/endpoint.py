@@ -40,7 +40,10 @@ def _everything(remote: Remote) -> str:
     conditions = [f'!STRSTARTS(COALESCE(STR(?g), ""), "{PREFIXES["kgc"]}")', *(f"?g != {graph}" for graph in pushed)]
     default = "?s ?p ?o"
     if pushed and remote.count(f"?g a {PUSHED}"):  # The default graph is the union of all graphs.
-        default += " FILTER NOT EXISTS { GRAPH ?any { ?s ?p ?o } }"
+        # A pushed triple that has become a fact is matched there more often than by the pushed graphs.
+        promoted = f"""SELECT ?s ?p ?o {{ VALUES ?in {{ {" ".join(pushed)} }} GRAPH ?in {{ ?s ?p ?o }} ?s ?p ?o }}
+            GROUP BY ?s ?p ?o HAVING (COUNT(*) > COUNT(DISTINCT ?in) * COUNT(DISTINCT ?in))"""
+        default = f"{{ ?s ?p ?o FILTER NOT EXISTS {{ GRAPH ?any {{ ?s ?p ?o }} }} }} UNION {{ {promoted} }}"
     return f"{{ {default} }} UNION {{ GRAPH ?g {{ ?s ?p ?o }} FILTER({' && '.join(conditions)}) }}"
 
 

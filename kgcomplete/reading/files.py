@@ -3,47 +3,70 @@
 import logging
 import os
 import sys
+from collections import deque
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from kgcomplete.model.document import Document
-from kgcomplete.model.errors import InputError
+from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.content import Content, bytes_of
-from kgcomplete.reading.sources import read_bytes
+from kgcomplete.reading.sources import name_by_content, read_bytes
 from kgcomplete.reading.syntaxes import EXTENSIONS, extension_of
 
 log = logging.getLogger("kgcomplete")
 
 CATALOG = "catalog-v001.xml"
+STANDARD_INPUT = Path("-")
+_MAY_BE_TABLES = ("csv", "tsv", "txt", "")
 
 
-def read(path: Path, *, name: str | None = None, base: str | None = None) -> list[Document]:
-    """A file, each file of a folder, or standard input for "-". Then what they import, each file once."""
-    if str(path) == "-":
-        return [read_bytes(sys.stdin.buffer.read(), name or "standard input", base=base)]
-    path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100 - A link's own extension names the syntax.
-    name = name or str(path.resolve())
-    files = {file: f"{name}/{file.relative_to(path).as_posix()}" for file in _files_in(path)} or {path: name}
-    pending = [(file, file_name, dict[str, Path]()) for file, file_name in files.items()]
-    seen, documents = {file.resolve() for file in files}, []
-    for file, file_name, catalog in pending:  # It grows as imports are found.
-        document = read_bytes(bytes_of(file), file_name, base=base, filename=file.name)
+def read(
+    *paths: Path, name: str | None = None, base: str | None = None, prefixes: Mapping[str, str] | None = None
+) -> list[Document]:
+    """Files, the files of folders, or standard input for "-". Then what they import, each file once.
+
+    Tables come last, because they may use the `prefixes` and those that the other files declare.
+    """
+    files = [named for path in paths for named in _named(path, name).items()]
+    files.sort(key=lambda named: extension_of(named[0].name) in _MAY_BE_TABLES)
+    pending = deque((file, called, dict[str, Path]()) for file, called in files)
+    seen, documents, known = {file.resolve() for file, _ in files}, [], dict(prefixes or {})
+    while pending:
+        file, called, catalog = pending.popleft()
+        if file == STANDARD_INPUT:
+            data = sys.stdin.buffer.read()
+            document = read_bytes(data, called or name_by_content("standard input", data), base=base, prefixes=known)
+        else:
+            document = read_bytes(bytes_of(file), called, base=base, filename=file.name, prefixes=known)
+        known |= document.prefixes
         if document.imports:
-            catalog = _catalog(file.with_name(CATALOG)) | catalog
+            catalog = _catalog(file.absolute().with_name(CATALOG)) | catalog
         for imported in (catalog[iri] for iri in document.imports if iri in catalog):
             if imported not in seen:
                 seen.add(imported)
-                pending.append((imported, str(imported), catalog))
+                pending.appendleft((imported, str(imported), catalog))
         documents.append(replace(document, imports=tuple(iri for iri in document.imports if iri not in catalog)))
     return documents
 
 
+def _named(path: Path, name: str | None) -> dict[Path, str]:
+    """The files that a path stands for, each with the name of its source, or "" if it has none."""
+    if path == STANDARD_INPUT:
+        return {path: name or ""}
+    if path.parts[:1] in (("http:",), ("https:",)):
+        raise RequestError("Nothing is fetched. Download the file, or for a SPARQL store use --endpoint URL.")
+    path = Path(os.path.abspath(path.expanduser()))  # noqa: PTH100 - A link's own extension names the syntax.
+    name = name or str(path.resolve())
+    if not path.is_dir():
+        return {path: name}
+    return {file: f"{name}/{file.relative_to(path).as_posix()}" for file in _files_in(path)}
+
+
 def _files_in(folder: Path) -> list[Path]:
-    """The files to read at any depth. None if this is not a folder."""
-    if not folder.is_dir():
-        return []
+    """The files to read, at any depth."""
 
     def refuse(error: OSError) -> None:
         raise InputError(error.filename, f"{error.strerror}.")

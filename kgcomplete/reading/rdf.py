@@ -3,6 +3,8 @@
 import logging
 import re
 from contextlib import suppress
+from io import BytesIO, TextIOWrapper
+from itertools import islice
 
 import pyoxigraph as ox
 
@@ -73,4 +75,8 @@ def _explain(error: SyntaxError, content: Content, syntax: ox.RdfFormat) -> Inpu
         cause = "the JSON-LD context is in another document, and nothing is fetched. Paste it into this file."
         return content.error(cause, offset=remote.start() if remote else 0)
     cause = re.sub(r"^Parser error (at|between) line .*?: ", "", error.msg)
-    return InputError(content.name, f"invalid {syntax.name}: {cause[:300]}", error.lineno)
+    lines = TextIOWrapper(BytesIO(content.data), content.encoding, "replace")
+    line, column = next(islice(lines, (error.lineno or 1) - 1, None), ""), (error.offset or 1) - 1
+    near = line[max(column - 20, 0) : column + 40].strip() if error.lineno else ""
+    place = f", near {near!r}" if near else ""
+    return InputError(content.name, f"invalid {syntax.name}{place}: {cause[:300]}", error.lineno)

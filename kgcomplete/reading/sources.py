@@ -1,7 +1,9 @@
 """One source, from its bytes to a Document."""
 
+import hashlib
 import logging
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -25,27 +27,39 @@ log = logging.getLogger("kgcomplete")
 
 
 def read_bytes(
-    data: bytes, name: str, *, media_type: str | None = None, base: str | None = None, filename: str | None = None
+    data: bytes,
+    name: str,
+    *,
+    media_type: str | None = None,
+    base: str | None = None,
+    filename: str | None = None,
+    prefixes: Mapping[str, str] | None = None,
 ) -> Document:
     """The syntax follows from the media type, else the extension of `filename` or `name`, else the content."""
     if base is not None and not is_absolute(base):
         raise RequestError(f"The base {base!r} is not an absolute IRI, such as http://example.org/.")
     data, packing = unpack(data, name)
-    content = Content(name, data, base or Path("/", name).as_uri(), base or NAMES)
+    content = Content(name, data, base or Path("/", name).as_uri(), base or NAMES, prefixes or {})
     document = reader_for(content, filename or name, media_type)(content)
     return finish(replace(document, syntax=", ".join(filter(None, (document.syntax, packing)))))
 
 
-def read_graph(graph: "rdflib.Graph", name: str) -> Document:
+def name_by_content(kind: str, data: bytes) -> str:
+    """For a source with no name of its own, so that it never replaces another."""
+    return f"{kind} {hashlib.sha256(data).hexdigest()[:8]}"
+
+
+def read_graph(graph: "rdflib.Graph", name: str | None = None) -> Document:
     """An rdflib graph, or a dataset with its named graphs."""
     syntax = "nquads" if graph.context_aware else "nt"
     try:
         lines = graph.serialize(format=syntax, encoding="utf-8").splitlines(keepends=True)
     except Exception as error:  # What rdflib raises for a term that it cannot write.
-        raise InputError(name, str(error)) from None
+        raise InputError(name or "rdflib graph", str(error)) from None
     # rdflib's order and its blank node labels change from one process to the next.
     lines.sort(key=lambda line: re.sub(rb"_:\w+", b"", line))
     data = b"".join(lines).replace(b" <urn:x-rdflib:default> .\n", b" .\n")
+    name = name or name_by_content("rdflib graph", data)
     prefixes = {prefix: str(iri) for prefix, iri in graph.namespaces() if f"<{iri}".encode() in data}
     return replace(read_bytes(data, name, media_type="application/n-quads"), syntax="rdflib graph", prefixes=prefixes)
 

@@ -23,8 +23,9 @@ def load() -> Response:
     from kgcomplete.reading import read_bytes
 
     name, exists = _source()
+    prefixes = current_kb().generation.prefixes
     with off_the_clock():
-        document = read_bytes(request.get_data(), name, media_type=request.mimetype or None)
+        document = read_bytes(request.get_data(), name, media_type=request.mimetype or None, prefixes=prefixes)
         current_app.config["KB"].load(_in_graph(document))
     return Response(status=204 if exists else 201)
 

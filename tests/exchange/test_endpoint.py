@@ -55,3 +55,13 @@ def test_pushed_guesses_do_not_come_back_as_facts(zoo, oxigraph):
     oxigraph.update("INSERT DATA { GRAPH <urn:g> { <urn:a> <urn:n> <urn:b> } }")
     zoo.kb.push(f"{oxigraph.url}/update", "urn:example:guesses")
     assert sorted(read_endpoint(f"{oxigraph.url}/query").terms) == ["<urn:a>", "<urn:b>", "<urn:g>", "<urn:n>"]
+
+
+@pytest.mark.parametrize("oxigraph", [[], ["--union-default-graph"]], indirect=True)
+def test_a_pushed_guess_that_became_a_fact_is_read(zoo, oxigraph):
+    for graph in "urn:example:guesses", "urn:example:copy":
+        zoo.kb.push(f"{oxigraph.url}/update", graph)
+    promoted = min(oxigraph.triples("urn:example:guesses"))
+    oxigraph.update(f"INSERT DATA {{ {' '.join(promoted)} }}")
+    document = read_endpoint(f"{oxigraph.url}/query")
+    assert [tuple(document.terms[id] for id in quad[:3]) for quad in document.quads] == [promoted]

@@ -9,6 +9,7 @@ from kgcomplete.model.errors import InputError
 from kgcomplete.model.vocabulary import NAMES, THING
 from kgcomplete.reading import read_bytes
 from kgcomplete.reading.conditionals import read_conditional_table, read_sel
+from kgcomplete.reading.names import concept_namer
 
 A, B, C, R = (f"<http://e.org/#{name}>" for name in "ABCr")
 PREFIX = "PREFIX : <http://e.org/#>\n"
@@ -143,5 +144,10 @@ def test_any_text_is_read_or_clearly_refused(a, b, c):
     for header in (["target", "given", "probability"], [a, b, c]):
         for cells in ([a, b, c], [a, b, "1"], [a]):
             with suppress(InputError):
-                found += read_conditional_table([(1, header), (2, cells)], "a.csv", NAMES) or ()
+                found += (
+                    read_conditional_table(
+                        [(1, header), (2, [cell.strip() for cell in cells])], "a.csv", concept_namer({}, NAMES)
+                    )
+                    or ()
+                )
     assert all(read_sel(str(conditional), "a.sel")[0] == (conditional,) for conditional in found)

@@ -2,6 +2,7 @@ import gzip
 from pathlib import Path
 
 import pytest
+import rdflib
 
 from kgcomplete.model.errors import InputError
 from kgcomplete.reading import read
@@ -55,6 +56,17 @@ def test_a_folder_leaves_out_what_is_not_data(tmp_path, kb):
 def test_standard_input(run, kb):
     assert "Turtle, gzip" in run("load", "-", "--as", "piped", input=gzip.compress(b"<urn:a> <urn:b> 1 .")).stdout
     assert [source.name for source in kb.generation.sources] == ["piped"]
+
+
+def test_a_source_without_a_name_replaces_no_other(run, kb):
+    for value in 1, 2, 2:
+        run("load", "-", input=f"<urn:a> <urn:piped> {value} .")
+        kb.load(rdflib.Graph().parse(data=f"<urn:a> <urn:built> {value} .", format="turtle"))
+    assert len(kb.query("SELECT * { ?s ?p ?o }")) == len(kb.generation.sources) == 4
+
+
+def test_an_address_is_not_taken_for_a_path(run):
+    assert "Nothing is fetched" in run("load", "https://example.invalid/a.ttl", fails=True).stderr
 
 
 def test_one_bad_file_loads_nothing(tmp_path, run, kb):

@@ -41,7 +41,7 @@ SAVED_AS = {
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "UTF-16": lambda text: text.encode("utf-16"),
     "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
-    "bzip2": lambda text: bz2.compress(text.encode()),
+    "bzip2": lambda text: bz2.compress(text.encode(), 1),
     "xz": lambda text: lzma.compress(text.encode()),
 }
 
@@ -65,7 +65,11 @@ def test_every_syntax_is_told_from_its_content(syntax, save):
         ("a.nt", "<urn:a> <urn:b> <urn:c> .\n<urn:a> <urn:b", r"a\.nt:2: invalid N-Triples"),
         ("a.nt", "<urn:a> <urn:b> <urn:c> .\n<urn:a> <urn:b c> <urn:d> .\n", ":2: .*IRI"),
         ("a.nt", "<urn:a> <urn:b> <urn:c> <urn:g> .", ":1: invalid N-Triples"),
-        ("a.rdf", "<urn:a> <urn:b> 1 ;\n <urn:b> 2 ;\n <urn:b> [ <urn:c> 1 . ] .", ":3: invalid Turtle"),
+        (
+            "a.rdf",
+            "<urn:a> <urn:b> 1 ;\n <urn:b> 2 ;\n <urn:b> [ <urn:c> 1 . ] .",
+            ":3: invalid Turtle, near .*1 . ] ",
+        ),
         ("a.rdf", RDF_XML.format("<C/>").removesuffix("</rdf:RDF>"), ":4: invalid XML"),
         ("a.rdf", RDF_XML.format('<C>\n<!-- a\nb --><p rdf:resource="http://a b"/>\n<q/></C>'), ":5: invalid RDF/XML"),
         ("a.owl", OWL_XML.format('\n<SubClassOf><Clas IRI="#A"/></SubClassOf>'), ":4: invalid OWL/XML.*Clas"),

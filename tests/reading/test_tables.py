@@ -68,11 +68,26 @@ def test_cells_may_be_terms():
         ("class,of,share\na,b,0.4\nc,d,0.5", "target, given"),
         ("a,_:r,b", ":1: .*blank"),
         (",,\n", "empty"),
+        ("from,to\na,b", r":1: .*\['from', 'to'\]"),
+        ("name,job,city\nAda,cook,Paris\nBea,vet,Rome", ":1: .*a column for each property"),
+        ("Person,Age,City,Job\nAda,30,Paris,cook\nBea,41,Rome,vet", ":1: .*a column for each property"),
     ],
 )
 def test_a_doubtful_table_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         names(text)
+
+
+def test_a_table_uses_the_prefixes_of_other_sources(kb, tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("ex:tom,a,ex:Cat\n")
+    (tmp_path / "b.ttl").write_text("PREFIX ex: <http://e/> PREFIX : <http://f/> ex:tom ex:age 3 .")
+    (tmp_path / "c.csv").write_text("target,given,probability\nex:Cat,Pet,40%\n")
+    kb.load(tmp_path / "a.csv")
+    assert "'ex:tom' is read as a plain name" in caplog.text
+    kb.load(tmp_path / "a.csv", tmp_path / "b.ttl")
+    assert kb.query("ASK { ex:tom a ex:Cat ; ex:age 3 }")
+    kb.load(tmp_path / "c.csv")
+    assert [(c.target, c.given) for c in kb.generation.conditionals] == [("<http://e/Cat>", f"<{NAMES}Pet>")]
 
 
 def test_conditionals_are_not_links():
