@@ -5,8 +5,6 @@ from pathlib import PurePath
 from typing import Literal
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.completion.models import trained
-from kgcomplete.completion.predict import check_question
 from kgcomplete.completion.tasks import task_for
 from kgcomplete.deduction import prove
 from kgcomplete.model.errors import RequestError
@@ -67,6 +65,8 @@ def _known(generation: Generation, triple: Triple, review: Review | None) -> Exp
 
 
 def _unknown(generation: Generation, triple: Triple, review: Review | None) -> Explanation:
+    from kgcomplete.completion.predict import check_question  # Known facts need not wait for the models' libraries.
+
     graph, table = generation.snapshot, generation.inferences
     if guess := table.get(triple):
         rivals = tuple(refusal.guess.triple for refusal in table.displaced_by(triple)[:_MOST_LISTED])
@@ -97,6 +97,8 @@ def _unknown(generation: Generation, triple: Triple, review: Review | None) -> E
 
 
 def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contribution, ...]]:
+    from kgcomplete.completion.models import trained
+
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))
     signals = predictor.ensemble.score(graph, graph.unmirrored(graph.terms.encode([triple])))
     weights, parts = predictor.combiner.contributions(signals)[0].tolist(), []

@@ -1,50 +1,84 @@
-"""The confidence of whole rows, found by running the query again at higher thresholds."""
+"""The confidence of whole rows, found by running the query again at other thresholds."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 import pyoxigraph as ox
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import View
-from kgcomplete.query.results import Result, serialise
+from kgcomplete.query.results import Result, evaluating, serialise
+from kgcomplete.query.text import QueryText
+
+Row: TypeAlias = tuple[object, ...]
 
 COLUMN = "_confidence"
-#: Rows past its LIMIT that a rerun reads. A known row must not look guessed because other rows came first.
-MARGIN = 5_000
 _ONE = b'"1"^^<http://www.w3.org/2001/XMLSchema#decimal>'
 
 
-def annotated(result: Result, rerun: Callable[[View], Result], view: View, names_guesses: bool) -> Result:
+def annotated(result: Result, query: QueryText, view: View | None, rerun: Callable[[str, View], Result]) -> Result:
     """Add a column: 1 if the row is returned without guesses, else the highest tenth that still returns it.
 
     `rerun` must hide kgc:inferred and kgc:provenance. Thresholds do not apply to them, so a row that needs them
-    has no value.
+    has no value. `view` is None if the result cannot rest on a guess.
     """
     if not isinstance(result, ox.QuerySolutions):
         raise RequestError("Only the rows of a SELECT query can be annotated.")
-    if ox.Variable(COLUMN) in result.variables:
+    names = [variable.value for variable in result.variables]
+    if COLUMN in names:
         raise RequestError(f"?{COLUMN} is the column that annotate adds. Rename that variable.")
-    header, *rows = _lines(result)
-    unrated = set(rows)
-    ratings: dict[bytes, bytes] = {}
+    table = serialise(result, "tsv")
+    header, *lines = table.split(b"\n")[:-1]
+    ratings = _ratings(list(_rows(_parsed(table))), names, query, view, rerun) if view else [_ONE] * len(lines)
+    tab = b"\t" if header else b""
+    rated = (line + tab + rating for line, rating in zip(lines, ratings, strict=True))
+    return _parsed(b"\n".join([header + tab + b"?" + COLUMN.encode(), *rated, b""]))
+
+
+def _ratings(
+    rows: list[Row], names: list[str], query: QueryText, view: View, rerun: Callable[[str, View], Result]
+) -> list[bytes]:
+    unrated, ratings = set(rows), {}
     for rating, rung in _ladder(view):
         if not unrated:
             break
-        found = unrated.copy() if rung == view and not names_guesses else unrated.intersection(_lines(rerun(rung))[1:])
-        ratings |= dict.fromkeys(found, rating)
-        unrated -= found
-    # A row such as a count can hold at the view's own threshold and at no tenth.
-    other = b"" if names_guesses else b"%.2f" % (view.threshold or 0)
-    tab = b"\t" if header else b""
-    lines = [header + tab + b"?" + COLUMN.encode(), *(row + tab + ratings.get(row, other) for row in rows), b""]
-    return ox.parse_query_results(b"\n".join(lines), ox.QueryResultsFormat.TSV)
+        for row in _rows(rerun(_seeking(query, names, unrated), rung)):
+            if row in unrated:
+                ratings[row] = rating
+                unrated.remove(row)
+                if not unrated:
+                    break
+    return [ratings.get(row, b"") for row in rows]
 
 
-def _ladder(view: View) -> list[tuple[bytes, View]]:
-    """From no guesses down to the tenth at or below the view's threshold."""
-    lowest = 10 if view.threshold is None else int(view.threshold * 10)
-    return [(_ONE, View(view.infer)), *((b"0.%d" % t, View(True, t / 10)) for t in range(9, lowest - 1, -1))]
+def _seeking(query: QueryText, names: list[str], rows: set[Row]) -> str:
+    """A query that returns each of these rows if `query` does on any page.
+
+    All its pages may be far more than the one that was asked for, so VALUES narrows them where that is safe.
+    """
+    text = query.unpaged()
+    start, bound = query.opening()
+    keys = [at for at, name in enumerate(names) if name in bound and all(type(row[at]) is ox.NamedNode for row in rows)]
+    if text == query.text or not keys:
+        return text
+    variables = " ".join(f"?{names[at]}" for at in keys)
+    values = {f"({' '.join(str(row[at]) for at in keys)})" for row in rows}
+    return f"{text[:start]} VALUES ({variables}) {{ {' '.join(values)} }} {text[start:]}"
 
 
-def _lines(result: Result) -> list[bytes]:
-    return serialise(result, "tsv").split(b"\n")[:-1]
+def _ladder(view: View) -> Iterator[tuple[bytes, View]]:
+    yield _ONE, View(view.infer)
+    if view.infer:
+        yield from ((b"0.%d" % tenth, View(True, tenth / 10)) for tenth in range(9, -1, -1))
+    if view.threshold is not None:  # A row such as a count can hold here and at no tenth.
+        yield b"%.2f" % view.threshold, view
+
+
+def _rows(result: Result) -> Iterator[Row]:
+    assert isinstance(result, ox.QuerySolutions)
+    with evaluating():
+        yield from map(tuple, result)
+
+
+def _parsed(table: bytes) -> Result:
+    return ox.parse_query_results(table, ox.QueryResultsFormat.TSV)

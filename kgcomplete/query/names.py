@@ -2,6 +2,8 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from string import ascii_lowercase
 
 from pyoxigraph import DefaultGraph, Literal, NamedNode, RdfFormat, parse
 
@@ -37,7 +39,8 @@ def resolve_written(prefixes: dict[str, str], text: str) -> Term | None:
 
 
 def _by_name(generation: Generation, text: str) -> Term:
-    found = generation.derive(names).get(_folded(text), [])
+    index = generation.derive(names)
+    found = index.get(_folded(text), [])
     exact = {term for name, term in found if name == text}
     bare = {term for term in exact if term.startswith("<" + NAMES) and local_name(term) == text}
     if text == "a" and not bare:
@@ -47,8 +50,18 @@ def _by_name(generation: Generation, text: str) -> Term:
         options = ", ".join(shorten(generation, term) for term in terms[:5])
         raise RequestError(f"'{text}' could mean {len(terms)} things. Write one of: {options}")
     if not terms:
-        raise RequestError(f"Nothing is called '{text[:200]}'. Write an <iri>, a prefixed name or a label.")
+        meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
+        advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
+        raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
     return terms[0]
+
+
+def _typos(text: str) -> Iterator[str]:
+    """With one letter dropped, swapped, added or changed. Comparing with every name would take seconds."""
+    for at in range(len(text) + 1) if len(text) > 3 else ():
+        head, tail = text[:at], text[at:]
+        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
+        yield from (head + letter + rest for letter in " " + ascii_lowercase for rest in (tail, tail[1:]))
 
 
 def names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
@@ -71,6 +84,6 @@ def _folded(name: str) -> str:
 def shorten(generation: Generation, term: Term) -> str:
     """A prefixed name where there is one. `resolve` reads it back."""
     for prefix, iri in generation.prefixes.items():
-        if term.startswith(iri, 1) and is_iri(term) and re.fullmatch(r"[\w.%-]*", rest := term[len(iri) + 1 : -1]):
+        if term.startswith(iri, 1) and is_iri(term) and re.fullmatch(r"[\w.%:-]*", rest := term[len(iri) + 1 : -1]):
             return f"{prefix}:{rest}"
     return term

@@ -38,13 +38,11 @@ def formats_of(result: Result) -> dict[str, ox.RdfFormat] | dict[str, ox.QueryRe
 def write(result: Result, format: str, output: IO[bytes]) -> None:
     if format not in formats_of(result):
         raise RequestError(f"This kind of query cannot be written as {format}. Use {', '.join(formats_of(result))}.")
-    try:
+    with evaluating():
         if isinstance(result, ox.QueryTriples):
             result.serialize(output, GRAPH_FORMATS[format])
         else:
             result.serialize(output, ROW_FORMATS[format])
-    except RuntimeError as error:
-        raise RequestError(f"The query cannot be evaluated: {error}") from None
 
 
 def serialise(result: Result, format: str) -> bytes:
@@ -52,6 +50,15 @@ def serialise(result: Result, format: str) -> bytes:
     buffer = _BoundedBuffer()
     write(result, format, buffer)
     return buffer.getvalue()
+
+
+@contextmanager
+def evaluating() -> Iterator[None]:
+    """A query can fail when it starts, or at any row."""
+    try:
+        yield
+    except RuntimeError as error:
+        raise RequestError(f"The query cannot be evaluated: {error}") from None
 
 
 @contextmanager

@@ -10,9 +10,9 @@ import pyoxigraph as ox
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import ASSERTED, ENTAILED, INFERRED, NAMES, PREFIXES, PROVENANCE
-from kgcomplete.query.annotate import MARGIN, annotated
+from kgcomplete.query.annotate import annotated
 from kgcomplete.query.probability import sparql_functions
-from kgcomplete.query.results import Result
+from kgcomplete.query.results import Result, evaluating
 from kgcomplete.query.text import QueryText
 from kgcomplete.store.generation import Generation
 
@@ -51,23 +51,22 @@ def run_query(
             if view.threshold is not None and _INFERRED not in union:
                 union += generation.guess_graphs(view.threshold)
         try:
-            return generation.database.query(
-                text,
-                prefixes=query.prefixes,
-                default_graph=[*union],
-                named_graphs=[*_visible(named, public)],
-                custom_functions=_functions(generation) if "(" in text else None,
-            )
+            with evaluating():
+                return generation.database.query(
+                    text,
+                    prefixes=query.prefixes,
+                    default_graph=[*union],
+                    named_graphs=[*_visible(named, public)],
+                    custom_functions=_functions(generation) if "(" in text else None,
+                )
         except SyntaxError as error:
             raise query.explain(error) from None
-        except RuntimeError as error:
-            raise RequestError(f"The query cannot be evaluated: {error}") from None
 
     result = run(query.text, view)
     if not annotate:
         return result
-    names_guesses = not {_INFERRED, _PROVENANCE}.isdisjoint([*(default or ()), *named])
-    return annotated(result, partial(run, query.widened(MARGIN), guess_graphs=False), view, names_guesses)
+    sees_guesses = view.threshold is not None or not {_INFERRED, _PROVENANCE}.isdisjoint([*(default or ()), *named])
+    return annotated(result, query, view if sees_guesses else None, partial(run, guess_graphs=False))
 
 
 def _iris(texts: Sequence[str]) -> list[ox.NamedNode]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import takewhile
 
 import pyoxigraph as ox
 
@@ -24,6 +25,8 @@ _TOKEN = re.compile(
     | <<|>>|\S''',
     re.VERBOSE,
 )
+_PAGING = re.compile(r"((LIMIT|OFFSET)\d*)+", re.IGNORECASE)
+_ENDS_TRIPLES = re.compile(r"[{}(]|[A-Za-z][^:]+")  # A bracket, or any keyword but `a`.
 _PROLOGUE = {"BASE": 2, "PREFIX": 3, "VERSION": 2}  # The number of tokens in each declaration.
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 NO_UPDATE = "There is no SPARQL Update. Change the source and load it again, or PUT it to /store."
@@ -96,18 +99,35 @@ class QueryText:
         names = (token for token in self._tokens() if token[0] == "<" or (":" in token and token[0] not in "\"'_"))
         return self._resolve([name for name in names if name.removesuffix(">").endswith(endings)])
 
-    def widened(self, more: int) -> str:
-        """The text without its outermost OFFSET, and with a LIMIT that reaches `more` rows further."""
-        numbers, depth, previous = {}, 0, ""
-        for match in _TOKEN.finditer(self.text):
+    def is_select(self) -> bool:
+        return "".join(self._split()[1][:1]).upper().startswith("SELECT")
+
+    def limited(self, rows: int) -> str:
+        """The text with this LIMIT, unless it has one or can take none."""
+        self.check_limits()
+        text = f"{self.text}\nLIMIT {rows}"
+        return self.text if _syntax_error(text, self.prefixes) else text
+
+    def unpaged(self) -> str:
+        """The text without its outermost LIMIT and OFFSET."""
+        text, depth, paging = self.text, 0, False
+        for match in self._matches():
             depth += (match[0] == "{") - (match[0] == "}")
-            if depth == 0 and previous in ("LIMIT", "OFFSET") and match[0].isdecimal():
-                numbers[previous] = match
-            previous = match[0].upper()
-        text, end = self.text, sum(int(match[0]) for match in numbers.values())
-        for keyword, match in reversed(numbers.items()):
-            text = f"{text[: match.start()]}{end + more if keyword == 'LIMIT' else 0}{text[match.end() :]}"
+            if paging := (depth == 0 and bool(_PAGING.fullmatch(match[0]))) or (paging and match[0].isdecimal()):
+                text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
         return text
+
+    def opening(self) -> tuple[int, set[str]]:
+        """Where the WHERE clause starts, and the variables of the triple patterns that come first in it.
+
+        Every solution binds those, so VALUES put there can only drop rows. Not so for grouped rows, which give none.
+        """
+        matches = self._matches()
+        start = next(match.end() for match in matches if match[0] == "{")
+        if re.search("EXISTS", self.text[:start], re.IGNORECASE) or self.uses("GROUP"):
+            return start, set()
+        leading = takewhile(lambda token: not _ENDS_TRIPLES.fullmatch(token), (match[0] for match in matches))
+        return start, {token[1:] for token in leading if token[0] in "?$"}
 
     def check_syntax(self) -> None:
         if error := _syntax_error(self.text, self.prefixes):
@@ -134,8 +154,11 @@ class QueryText:
             " ".join([f"Syntax error at line {line}, column {column}, near: {near}", *map("({})".format, causes)])
         )
 
+    def _matches(self) -> Iterator[re.Match[str]]:
+        return (match for match in _TOKEN.finditer(self.text) if match[0][0] != "#")
+
     def _tokens(self) -> Iterator[str]:
-        return (match[0] for match in _TOKEN.finditer(self.text) if match[0][0] != "#")
+        return (match[0] for match in self._matches())
 
     def _split(self) -> tuple[list[str], list[str]]:
         tokens, end = list(self._tokens()), 0

@@ -1,6 +1,8 @@
 """What needs no browser: paging, bad requests, access and sampling."""
 
+import csv
 import html
+import io
 import re
 from collections import Counter
 from dataclasses import replace
@@ -48,6 +50,17 @@ def test_an_empty_store_has_every_page_and_says_what_to_do(kb):
     client = create_app(kb.store.path).test_client()
     assert [client.get(path).status_code for path in MENU] == [200] * len(MENU)
     assert "kgcomplete load" in client.get("/").text
+
+
+def test_the_editor_shows_the_first_rows_of_an_endless_result(client):
+    page = client.get("/query", query_string={"query": "SELECT * { ?a a ?b . ?c a ?d . ?e a ?f }", "plausible": "0.5"})
+    assert "The first 500 rows" in page.text
+
+
+def test_the_editor_downloads_no_formula(client):
+    query = r"""SELECT ?x { VALUES ?x { "=1+1" "@a,=b" "a,\"\n=b" -2 -1.5 "-2+A1" } }"""
+    table = client.get("/query", query_string={"query": query, "download": "true"}).text
+    assert [x for [x] in csv.reader(io.StringIO(table))] == ["x", "'=1+1", "'@a,=b", 'a,"\n=b', "-2", "-1.5", "'-2+A1"]
 
 
 def test_the_links_of_the_main_pages_lead_somewhere_and_show_no_folder(client):
@@ -102,6 +115,7 @@ def test_a_class_expression_is_shown_in_words(kb, tmp_path):
     ("address", "status", "cause"),
     [
         ("/entity", 400, "exactly once"),
+        ("/entity?term=Predtaor", 400, "Did you mean &#39;Predator&#39;?"),
         ("/entity?term=", 400, "Nothing is called"),
         ("/entity?term=<a:b>", 404, "No source describes"),
         ("/fact?s=lion&p=a&o=unicorn", 400, "Nothing is called"),

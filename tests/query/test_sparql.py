@@ -123,6 +123,42 @@ def test_annotate_does_not_depend_on_where_a_page_ends(animals, page):
     assert part and part <= whole
 
 
+PATTERNS = [
+    "?s ?p ?o",
+    "$s a $o OPTIONAL { ?s ex:habitat ?p }",
+    "?s rdfs:label ?o { ?s a ?p } UNION { ?s ex:habitat ?p }",
+    "?s a ?o MINUS { ?s a ex:Predator }",
+    "?s a ?o FILTER NOT EXISTS { ?s ex:habitat ?p }",
+    "OPTIONAL { ex:lynx a ?o } ?s a ?o",
+    "?s a ?p { SELECT ?p (COUNT(*) AS ?o) { ?s a ?p } GROUP BY ?p }",
+]
+
+
+@pytest.mark.parametrize("pattern", PATTERNS)
+@pytest.mark.parametrize("page", ["", "LIMIT 40", "ORDER BY DESC(?o) limit # of 5\n30 OFFSET50"])
+def test_annotate_agrees_with_running_the_whole_query_at_every_tenth(animals, pattern, page):
+    query, levels = f"SELECT ?s ?p ?o {{ {pattern} }} ", [*(tenth / 10 for tenth in range(9, -1, -1)), 0.43]
+    returned = {level: set(map(tuple, animals.sparql(query, plausible=level))) for level in levels}
+    known = set(map(tuple, animals.sparql(query)))
+    annotated = list(animals.sparql(query + page, plausible=0.43, annotate=True))
+    assert annotated
+    for *row, rating in annotated:
+        highest = 1 if tuple(row) in known else next(level for level in returned if tuple(row) in returned[level])
+        assert float(rating.value) == highest
+
+
+def test_annotate_finds_the_rows_of_a_page_among_billions(animals, guesses):
+    s, p, o = min(guesses, key=guesses.get)
+    query = f"SELECT * {{ ?a a ?b . ?c a ?d . ?e a ?f . ?g a ?h . ?s {p} {o} FILTER(?s = {s}) }} LIMIT 5"
+    ratings = {float(row["_confidence"].value) for row in animals.sparql(query, plausible=0.0, annotate=True)}
+    assert ratings == {round(100 * guesses[s, p, o]) // 10 / 10}
+
+
+def test_annotate_rates_no_row_that_cannot_be_returned_twice(animals):
+    query = "SELECT ?s (STRUUID() AS ?id) { ?s a ex:Predator }"
+    assert {row["_confidence"] for row in animals.sparql(query, plausible=True, annotate=True)} == {None}
+
+
 def test_annotate_keeps_order_and_unbound_values(animals):
     query = "SELECT ?s ?none ?text { ?s a ex:Predator ; rdfs:comment ?text } ORDER BY DESC(?s)"
     annotated = [tuple(row)[:-1] for row in animals.sparql(query, plausible=True, annotate=True)]

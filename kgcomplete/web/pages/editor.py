@@ -1,5 +1,6 @@
 """The SPARQL editor."""
 
+import re
 from itertools import islice
 from typing import Any
 
@@ -11,12 +12,15 @@ from kgcomplete.demo.examples import examples
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.query.annotate import COLUMN
-from kgcomplete.query.results import Result, serialise
+from kgcomplete.query.results import Result, evaluating, serialise
+from kgcomplete.query.text import QueryText
 from kgcomplete.web.context import current_kb
 from kgcomplete.web.failures import describe_failure
 from kgcomplete.web.sparql import requested_query
 
 _MOST_ROWS = 500
+_CELL = re.compile(rb'"(?:[^"]|"")*+"|[^,\r\n]+')
+_FORMULA = re.compile(rb'^("?)(?=\s*[=+@-])(?![+-]?[\d.]+(?:[eE][+-]?\d+)?$)')  # A signed number is none.
 
 
 def editor() -> tuple[str, int] | Response:
@@ -40,26 +44,31 @@ def editor() -> tuple[str, int] | Response:
 
 
 def _download(result: Result) -> Response:
-    format, extension = ("turtle", "ttl") if isinstance(result, ox.QueryTriples) else ("csv", "csv")
+    if isinstance(result, ox.QueryTriples):
+        format, extension, body = "turtle", "ttl", serialise(result, "turtle")
+    else:
+        format, extension, body = "csv", "csv", _for_spreadsheets(serialise(result, "csv"))
     headers = {"Content-Disposition": f"attachment; filename=result.{extension}"}
-    return Response(serialise(result, format), headers=headers, mimetype=f"text/{format}")
+    return Response(body, headers=headers, mimetype=f"text/{format}")
+
+
+def _for_spreadsheets(table: bytes) -> bytes:
+    """Puts an apostrophe before each cell that would be taken for a formula."""
+    return _CELL.sub(lambda cell: _FORMULA.sub(rb"\1'", cell[0]), table)
 
 
 def _answer(fields: dict[str, str]) -> dict[str, Any]:
+    query = QueryText(fields["query"], current_kb().generation.prefixes)
+    if annotate := query.is_select() and COLUMN not in query.text:
+        fields = fields | {"query": query.limited(_MOST_ROWS + 1), "annotate": "true"}
     result = requested_query(MultiDict(fields))
     if isinstance(result, ox.QueryBoolean):
         return {"truth": bool(result)}
     columns = ["subject", "predicate", "object"]
     if isinstance(result, ox.QuerySolutions):
-        columns = [variable.value for variable in result.variables]
-        sees_guesses = fields["plausible"] != "false" or any(g in fields["query"] for g in (":inferred", ":provenance"))
-        if sees_guesses and COLUMN not in columns:
-            result = requested_query(MultiDict(fields | {"annotate": "true"}))
-    assert not isinstance(result, ox.QueryBoolean)
-    try:
+        columns = [variable.value for variable in result.variables[: -1 if annotate else None]]
+    with evaluating():
         found: list[Any] = list(islice(result, _MOST_ROWS + 1))
-    except RuntimeError as error:
-        raise RequestError(f"The query cannot be evaluated: {error}") from None
     rows = [([cell and str(cell) for cell in row][: len(columns)], _rating(row, columns)) for row in found[:_MOST_ROWS]]
     return {"columns": columns, "rows": rows, "cut": len(found) > _MOST_ROWS}
 
