@@ -10,26 +10,16 @@ import click
 from kgcomplete.model.errors import KgcompleteError
 from kgcomplete.model.version import __version__
 
-#: Each command's module, in the order of the help.
-COMMANDS = {
-    "demo": "serve",
-    "serve": "serve",
-    "load": "sources",
-    "unload": "sources",
-    "complete": "complete",
-    "query": "query",
-    "predict": "predict",
-    "probability": "probability",
-    "explain": "explain",
-    "check": "check",
-    "review": "review",
-    "export": "exchange",
-    "push": "exchange",
-    "evaluate": "evaluate",
-    "status": "status",
-    "config": "status",
-    "repair": "status",
+#: Each command's module, under the headings of the help.
+_SECTIONS = {
+    "Start": {"demo": "demo", "serve": "serve"},
+    "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete"},
+    "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
+    "Judge": {"check": "check", "evaluate": "evaluate", "review": "review"},
+    "Hand on": {"export": "exchange", "push": "exchange"},
+    "Manage the store": {"status": "status", "config": "status", "repair": "status"},
 }
+COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
 
 class _Commands(click.Group):
@@ -37,7 +27,13 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name) if cmd_name in COMMANDS else None
+        return _command(cmd_name) if cmd_name in COMMANDS else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, names in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), _command(name).get_short_help_str(70)) for name in names])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -51,6 +47,11 @@ class _Commands(click.Group):
             if os.environ.get("KGCOMPLETE_DEBUG"):
                 raise
             raise click.ClickException(_message(error)) from error
+
+
+def _command(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"{__name__}.{COMMANDS[name]}"), name)
+    return command
 
 
 def _message(error: Exception) -> str:
@@ -81,7 +82,10 @@ _PROGRESS = _Progress()
 @click.version_option(__version__, prog_name="kgcomplete")
 @click.option("-q", "--quiet", is_flag=True, help="Show warnings, but no progress.")
 def main(quiet: bool) -> None:
-    """Complete a knowledge graph with guesses that are consistent, explained and truthfully rated."""
+    """Complete a knowledge graph with guesses that are consistent, explained and truthfully rated.
+
+    Try 'kgcomplete demo'. For your own graph, run load, complete and export, or 'kgcomplete serve FILE...'.
+    """
     log = logging.getLogger("kgcomplete")
     log.addHandler(_PROGRESS)
     log.setLevel(logging.WARNING if quiet else logging.INFO)

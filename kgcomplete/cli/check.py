@@ -7,12 +7,12 @@ import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.api.terms import shown
-from kgcomplete.cli.options import print_json, with_kb
+from kgcomplete.cli.options import format_option, print_json, with_kb
 from kgcomplete.model.terms import Triple
 
 
 @click.command()
-@click.option("--format", type=click.Choice(["text", "json"]), default="text", help="How to print the findings.")
+@format_option("text", "json")
 @with_kb
 def check(kb: KnowledgeBase, format: str) -> None:
     """List clashes and empty classes, with proofs.

@@ -1,15 +1,13 @@
 """`evaluate`."""
 
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import Any, TextIO
 
 import click
 
-from kgcomplete.cli.options import effort_option, methods_option, print_json, seed_option, with_kb
+from kgcomplete.api.knowledge_base import KnowledgeBase
+from kgcomplete.cli.options import effort_option, format_option, methods_option, print_json, seed_option, with_kb
 from kgcomplete.evaluation.plot import evaluation_plot
 from kgcomplete.methods import GUESSING_TASKS
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 
 @click.command()
@@ -17,10 +15,10 @@ if TYPE_CHECKING:
 @methods_option
 @effort_option
 @seed_option
-@click.option("--format", type=click.Choice(["table", "json"]), default="table")
+@format_option("table", "json")
 @click.option("--plot", type=click.File("w", encoding="utf-8"), metavar="FILE.svg", help="Also draw the results.")
 @with_kb
-def evaluate(kb: "KnowledgeBase", format: str, plot: TextIO | None, **options: Any) -> None:
+def evaluate(kb: KnowledgeBase, format: str, plot: TextIO | None, **options: Any) -> None:
     """Test the guessing on your own graph.
 
     Hides a fifth of the facts, and reports how well they are guessed. The store does not change.

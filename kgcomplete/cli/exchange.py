@@ -2,16 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.cli.options import with_kb
 from kgcomplete.exchange.export import FORMATS
 from kgcomplete.model.view import PLAUSIBLE
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 _threshold_option = click.option(
     "--min-confidence", type=float, default=PLAUSIBLE, metavar="X", help="Leave out guesses below this."
@@ -27,7 +25,7 @@ _threshold_option = click.option(
 @click.option("--accepted", is_flag=True, help="The facts accepted in review, whatever their confidence was.")
 @click.option("--since", type=Path, metavar="EARLIER.tsv", help="List what was added, removed or rescored, and why.")
 @with_kb
-def export(kb: "KnowledgeBase", format: str | None, output: str | None, **options: Any) -> None:
+def export(kb: KnowledgeBase, format: str | None, output: str | None, **options: Any) -> None:
     """Write out the guesses, the most confident first."""
     if output and output != "-":
         kb.export_to(output, format, **options)
@@ -43,7 +41,7 @@ def export(kb: "KnowledgeBase", format: str | None, output: str | None, **option
 @click.option("--dry-run", is_flag=True, help="Check the other store and count, but write nothing.")
 @click.option("--query-url", metavar="URL", help="Where the store takes queries, if that does not follow from URL.")
 @with_kb
-def push(kb: "KnowledgeBase", url: str, graph: str, **options: Any) -> None:
+def push(kb: KnowledgeBase, url: str, graph: str, **options: Any) -> None:
     """Replace a graph of another store with the guesses.
 
     It is all or nothing. URL is the store's SPARQL Update endpoint. Credentials come from $KGCOMPLETE_PUSH_USER and

@@ -1,24 +1,24 @@
 """`explain`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
-from kgcomplete.cli.options import print_json, with_kb
+from kgcomplete.api.knowledge_base import KnowledgeBase
+from kgcomplete.cli.options import format_option, print_json, with_kb
 from kgcomplete.cli.probability import print_grounds
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 
 @click.command()
 @click.argument("terms", nargs=-1, metavar="S P O | '(D | C)'")
-@click.option("--format", type=click.Choice(["text", "json"]), default="text")
+@format_option("text", "json")
 @with_kb
-def explain(kb: "KnowledgeBase", terms: tuple[str, ...], format: str) -> None:
+def explain(kb: KnowledgeBase, terms: tuple[str, ...], format: str) -> None:
     """Say why a triple is believed, or why not.
 
     For a probability, list the conditionals that fix its bounds.
+
+    \b
+      kgcomplete explain ex:lynx a ex:Predator
+      kgcomplete explain '(SpicyPizza | Food)'
     """
     kb = kb.pinned()
     if len(terms) == 1 and "|" in terms[0]:

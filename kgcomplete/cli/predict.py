@@ -1,16 +1,13 @@
 """`predict`."""
 
-from io import StringIO
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.api.terms import PLACES, shown
-from kgcomplete.cli.options import print_json, print_table, with_kb
+from kgcomplete.cli.options import format_option, name_of, print_json, print_table, read_lines, with_kb
 from kgcomplete.model.errors import InputError
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 _HEADER = ("question", *PLACES, "confidence")
 
@@ -19,10 +16,17 @@ _HEADER = ("question", *PLACES, "confidence")
 @click.argument("terms", nargs=-1, metavar="S P O")
 @click.option("--file", type=click.File("rb"), help="One tab-separated question a line.")
 @click.option("--top", type=int, default=10, help="Answers to each question.")
-@click.option("--format", type=click.Choice(["table", "tsv", "json"]), default="table")
+@format_option("table", "tsv", "json")
 @with_kb
-def predict(kb: "KnowledgeBase", terms: tuple[str, ...], file: BinaryIO | None, top: int, format: str) -> None:
-    """List the best new answers for the term that is '?'. With none, rate the triple."""
+def predict(kb: KnowledgeBase, terms: tuple[str, ...], file: BinaryIO | None, top: int, format: str) -> None:
+    """List the best new answers for the term that is '?'.
+
+    With no '?', rate the triple. A term is an <iri>, a prefixed name or a label.
+
+    \b
+      kgcomplete predict ex:lynx ex:habitat '?'
+      kgcomplete predict '?' a Predator --top 20
+    """
     if len(terms) != (0 if file else 3):
         raise click.UsageError("Give three terms, as in: predict ex:lynx a '?'. Or give --file.")
     kb = kb.pinned()
@@ -36,20 +40,21 @@ def predict(kb: "KnowledgeBase", terms: tuple[str, ...], file: BinaryIO | None, 
     elif format == "tsv":
         print_table(_HEADER, rows, format)
     else:
-        named = ((line, *(shown(kb.generation, term) for term in (s, p, o)), f"{c:.2f}") for line, s, p, o, c in rows)
-        print_table(_HEADER[not file :], (row[not file :] for row in named))
+        first = 0 if file else 1  # A single question needs no number.
+        named = ((line, *(shown(kb.generation, term) for term in (s, p, o)), _rounded(c)) for line, s, p, o, c in rows)
+        print_table(_HEADER[first:], (row[first:] for row in named))
+
+
+def _rounded(confidence: float) -> str:
+    return f"{confidence:.2f}" if confidence >= 0.005 else "<0.01"
 
 
 def _read(file: BinaryIO) -> dict[int, tuple[str, str, str]]:
-    from kgcomplete.reading.content import Content
-
-    questions, name = {}, getattr(file, "name", "-")
-    for number, line in enumerate(StringIO(Content(name, file.read(), base="").text(), newline=None), 1):
-        match line.strip().split("\t"):
+    questions = {}
+    for number, line in read_lines(file).items():
+        match line.split("\t"):
             case [s, p, o]:
                 questions[number] = s.strip(), p.strip(), o.strip()
-            case [""]:
-                pass
             case _:
-                raise InputError(name, "a question is three terms with tabs between them", number)
+                raise InputError(name_of(file), "a question is three terms with tabs between them.", number)
     return questions

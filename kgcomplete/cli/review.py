@@ -2,15 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.api.terms import written
 from kgcomplete.cli.options import with_kb
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 
 @click.command()
@@ -23,7 +20,7 @@ if TYPE_CHECKING:
 )
 @with_kb
 def review(
-    kb: "KnowledgeBase",
+    kb: KnowledgeBase,
     decision: str | None,
     triple: tuple[str, ...],
     file: str | None,

@@ -1,37 +1,32 @@
-"""`serve` and `demo`."""
+"""`serve`."""
 
 import logging
 import os
-import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import kgcomplete
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.cli.options import with_kb
-from kgcomplete.model.errors import KgcompleteError, RequestError
-from kgcomplete.model.settings import TASKS
+from kgcomplete.model.errors import RequestError
 from kgcomplete.web.config import Access, ServerConfig, is_loopback
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 log = logging.getLogger("kgcomplete")
 
 
-def _address_options(command: Callable[..., Any]) -> Callable[..., Any]:
+def address_options(command: Callable[..., Any]) -> Callable[..., Any]:
     host = click.option("--host", default="127.0.0.1", help="The address to listen on.")
-    return host(
-        click.option("--port", type=click.IntRange(0, 65535), default=7880, help="0 for any that is free.")(command)
-    )
+    port = click.option("--port", type=click.IntRange(0, 65535), default=7880, help="0 for any that is free.")
+    return host(port(command))
 
 
 @click.command()
 @click.argument("files", nargs=-1, metavar="[FILE...]")
-@_address_options
+@address_options
 @click.option("--timeout", type=click.FloatRange(0.1, 86400), default=30, help="Seconds that a request may run.")
 @click.option("--workers", type=click.IntRange(1), default=8, help="Queries that may run at once.")
 @click.option(
@@ -44,39 +39,30 @@ def _address_options(command: Callable[..., Any]) -> Callable[..., Any]:
 )
 @click.option("--allow-host", "allowed_hosts", multiple=True, metavar="NAME", help="Also answer to this host name.")
 @with_kb
-def serve(kb: "KnowledgeBase", files: tuple[str, ...], review: bool, **options: Any) -> None:
+def serve(kb: KnowledgeBase, files: tuple[str, ...], review: bool, **options: Any) -> None:
     """Serve SPARQL and the pages.
 
     Files, if given, are loaded first, and completed if they have changed. Writing needs $KGCOMPLETE_TOKEN as a
     bearer token. If $KGCOMPLETE_READ_TOKEN is set, reading needs one too.
     """
-    config = _configure(review, log_requests=log.isEnabledFor(logging.INFO), **options)
+    config = configure(review, log_requests=log.isEnabledFor(logging.INFO), **options)
     if Access.WRITE in config.tokens and not files:
         kb.create()
-    _prepare(kgcomplete.open(kb.store.path), files, lambda kb: str(kb.complete()))
-    _serve(kb.store.path, config)
+    _prepare(kb.store.path, files)
+    announce_and_serve(kb.store.path, config)
 
 
-@click.command()
-@_address_options
-@click.option("--store", metavar="DIR", help="Keep the example and its reviews here.  [default: a temporary folder]")
-def demo(store: str | None, host: str, port: int) -> None:
-    """Complete the bundled example, and serve it."""
-    from tempfile import TemporaryDirectory
-
-    from kgcomplete.demo import FILES, FIRST_QUERY
-
-    config = _configure(is_loopback(host), host=host, port=port, log_requests=False)
-    example = (
-        f"\nA first query, for the guessed and the known predators:\n\n"
-        f"curl {config.url}/sparql/plausible -H 'Accept: text/csv' --data-urlencode 'query=\n{FIRST_QUERY}'\n"
-    )
-    with TemporaryDirectory(prefix="kgcomplete-demo-") as folder:
-        _prepare(kgcomplete.open(store or folder), FILES, _complete_small)
-        _serve(kgcomplete.open(store or folder).store.path, config, example)
+def _prepare(store: Path, files: Sequence[str]) -> None:
+    kb = kgcomplete.open(store)  # One that outlived this call would keep its generation from being removed.
+    if files:
+        log.info("%s", kb.load(*files))
+    if files and (kb.generation.stale or not kb.generation.runs):
+        log.info("%s", kb.complete())
+    elif kb.generation.stale:
+        log.warning("The guesses are older than the data. Run 'kgcomplete complete'.")
 
 
-def _configure(review: bool, host: str, port: int, **options: Any) -> ServerConfig:
+def configure(review: bool, host: str, port: int, **options: Any) -> ServerConfig:
     from secrets import token_urlsafe
 
     from kgcomplete.web.server import find_address
@@ -92,30 +78,7 @@ def _configure(review: bool, host: str, port: int, **options: Any) -> ServerConf
     return ServerConfig(host, port, tokens={level: token for level, token in tokens.items() if token}, **options)
 
 
-def _prepare(kb: "KnowledgeBase", files: Sequence[str | Path], complete: Callable[["KnowledgeBase"], str]) -> None:
-    """`kb` must not outlive this call, or this process would keep a generation from being removed."""
-    if files:
-        log.info("%s", kb.load(*files))
-    if files and (kb.generation.stale or not kb.generation.runs):
-        log.info("%s", complete(kb))
-    elif kb.generation.stale:
-        log.warning("The guesses are older than the data. Run 'kgcomplete complete'.")
-
-
-def _complete_small(kb: "KnowledgeBase") -> str:
-    """On a small graph, importing PyTorch and fitting boxes is half of the time, so another process does that."""
-    from subprocess import PIPE, Popen
-
-    command = [sys.executable, "-Pm", "kgcomplete", "-q", "complete", "--only", "boxes"]
-    with Popen([*command, "--store", kb.store.path], stdout=PIPE, stderr=PIPE, text=True) as boxes:
-        guesses = kb.complete([task for task in TASKS if task != "boxes"])
-        fitted, failure = boxes.communicate()
-    if boxes.returncode:
-        raise KgcompleteError(failure.removeprefix("Error: ").strip())
-    return f"{guesses}\n{fitted}"
-
-
-def _serve(store: Path, config: ServerConfig, more: str = "") -> None:
+def announce_and_serve(store: Path, config: ServerConfig, more: str = "") -> None:
     from kgcomplete.web import server
 
     token = f"?token={config.tokens[Access.REVIEW]}" if Access.REVIEW in config.tokens else ""

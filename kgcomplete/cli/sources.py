@@ -1,13 +1,13 @@
 """`load` and `unload`."""
 
-from typing import TYPE_CHECKING
+import logging
 
 import click
 
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.cli.options import with_kb
 
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
+log = logging.getLogger("kgcomplete")
 
 
 @click.command()
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @click.option("--background", is_flag=True, help="Evidence that reasons may quote, but that no query sees.")
 @with_kb
 def load(
-    kb: "KnowledgeBase",
+    kb: KnowledgeBase,
     files: tuple[str, ...],
     name: str | None,
     endpoint: str | None,
@@ -27,7 +27,8 @@ def load(
 ) -> None:
     """Add files or folders, and deduce what follows.
 
-    Loading the same path or name again replaces the earlier version. - reads standard input.
+    It reads RDF and OWL in their usual syntaxes, OBO, CSV or TSV with one triple a row, and conditionals. '-' is
+    standard input. Loading the same path or name again replaces the earlier version.
     """
     if not files and not endpoint:
         raise click.UsageError("Name a file, a folder or an --endpoint.")
@@ -38,15 +39,17 @@ def load(
 @click.command()
 @click.argument("names", nargs=-1, required=True, metavar="SOURCE...")
 @with_kb
-def unload(kb: "KnowledgeBase", names: tuple[str, ...]) -> None:
+def unload(kb: KnowledgeBase, names: tuple[str, ...]) -> None:
     """Drop sources, by path or name."""
     for source in kb.unload(*names):
         click.echo(f"Unloaded {source.name}")
     _print_totals(kb)
 
 
-def _print_totals(kb: "KnowledgeBase") -> None:
+def _print_totals(kb: KnowledgeBase) -> None:
     generation = kb.generation
     click.echo("The store holds {asserted:,} asserted and {entailed:,} entailed triples.".format(**generation.counts))
     if generation.stale:
         click.echo("Its guesses are older than the data. Run 'kgcomplete complete'.")
+    elif generation.sources and not generation.runs:
+        log.info("Next, run 'kgcomplete complete' to guess what is missing.")

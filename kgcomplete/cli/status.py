@@ -1,21 +1,17 @@
 """`status`, `config` and `repair`."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.api.settings import setting_line
-from kgcomplete.cli.options import print_json, with_kb
+from kgcomplete.cli.options import format_option, print_json, with_kb
 from kgcomplete.model.wording import counted
-
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
 
 @click.command()
-@click.option("--format", type=click.Choice(["table", "json"]), default="table")
+@format_option("table", "json")
 @with_kb
-def status(kb: "KnowledgeBase", format: str) -> None:
+def status(kb: KnowledgeBase, format: str) -> None:
     """Show the sources, counts, runs and settings."""
     (print_json if format == "json" else click.echo)(kb.status())
 
@@ -24,10 +20,14 @@ def status(kb: "KnowledgeBase", format: str) -> None:
 @click.argument("key", required=False)
 @click.argument("values", nargs=-1, metavar="[VALUE]...")
 @with_kb
-def config(kb: "KnowledgeBase", key: str | None, values: tuple[str, ...]) -> None:
+def config(kb: KnowledgeBase, key: str | None, values: tuple[str, ...]) -> None:
     """Show the settings, or change one.
 
     The values replace the earlier ones. 'none' empties a setting, and 'default' restores it.
+
+    \b
+      kgcomplete config never-guess ex:religion ex:Patient
+      kgcomplete config missing 20%
     """
     for name, now in kb.config(key, *values).items():
         click.echo(setting_line(name, now))
@@ -35,7 +35,7 @@ def config(kb: "KnowledgeBase", key: str | None, values: tuple[str, ...]) -> Non
 
 @click.command()
 @with_kb
-def repair(kb: "KnowledgeBase") -> None:
+def repair(kb: KnowledgeBase) -> None:
     """Rebuild damaged databases and models."""
     damaged = kb.repair()
     click.echo(

@@ -89,6 +89,17 @@ def test_a_mistake_before_the_first_load_leaves_nothing_behind(run, tmp_path, mo
     assert [path.name for path in tmp_path.iterdir()] == ["file"]
 
 
+def test_options_where_people_put_them(run):
+    assert "Next, run" in run("load", "-", input="<urn:a> <urn:b> 1 .").stderr
+    assert not run("load", "-", "-q", input="<urn:a> <urn:b> 2 .").stderr
+    assert "--min-confidence 0.8" in run("query", "--plausible", "0.8", "ASK {}", fails=True).stderr
+
+
+def test_a_probability_reads_as_people_write_it(demo, run):
+    _, share, stated = run("probability", "P(Predator | Mammal)", "SpicyPizza | Food").stdout.splitlines()
+    assert share.endswith("23 of 62") and stated.endswith("0.4 to 0.4")
+
+
 def test_an_export_is_what_was_asked_for_or_says_why_not(demo_store, run, tmp_path):
     assert ".xlsx" in run("export", "--store", demo_store, "-o", tmp_path / "a.xlsx", fails=True).stderr
     assert "No source mentions" in run("export", "--store", demo_store, "--predicate", "ex:habitta").stderr
