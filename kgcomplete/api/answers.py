@@ -11,7 +11,10 @@ import numpy as np
 
 from kgcomplete.api.terms import as_held, term_of, written
 from kgcomplete.completion.explain import Explanation, explain
+from kgcomplete.completion.models import warm_up
 from kgcomplete.completion.predict import Prediction, Question, check_question, predict
+from kgcomplete.completion.tasks import task_for
+from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.vocabulary import TYPE
@@ -20,6 +23,12 @@ from kgcomplete.model.wording import cell
 from kgcomplete.store.generation import Generation
 
 Asked: TypeAlias = tuple[str | None, str | None, str | None]
+
+
+def load_models(generation: Generation, predicate: str) -> None:
+    asked = predicate != "?" and task_for(as_property(term_of(generation, predicate)), generation.settings)
+    for task in [asked] if asked else GUESSING_TASKS:
+        warm_up(generation, task)
 
 
 def predictions(generation: Generation, asked: Sequence[Asked], top: int, strict: bool) -> list[list[Prediction]]:

@@ -222,6 +222,12 @@ class KnowledgeBase:
 
         return predictions(self.generation, list(questions), top, strict)
 
+    def warm_up(self, predicate: str) -> None:
+        """Load the models for a predicate, which the first `predict` or `explain` would otherwise wait for."""
+        from kgcomplete.api.answers import load_models
+
+        load_models(self.generation, predicate)
+
     def explain(self, subject: str, predicate: str, object: str) -> "Explanation":
         """The source of an asserted triple, the proof of an entailed one, or why a guess was or was not made."""
         from kgcomplete.api.answers import explanation

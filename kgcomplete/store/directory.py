@@ -62,6 +62,8 @@ class Store:
         except BaseException:
             pin.close()
             raise
+        if earlier := self._current:
+            generation.inherit(earlier)
         weakref.finalize(generation, _leave, pin, self.path)
         return generation
 

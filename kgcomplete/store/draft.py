@@ -14,7 +14,18 @@ from kgcomplete.model.version import __version__
 from kgcomplete.store import arrays, integrity, sources
 from kgcomplete.store.directory import sync
 from kgcomplete.store.generation import Generation
-from kgcomplete.store.manifest import DERIVED, LEARNED, MANIFEST, REVIEWS, SOURCES, Manifest, Source, dump_review
+from kgcomplete.store.manifest import (
+    DERIVED,
+    LEARNED,
+    MANIFEST,
+    REVIEWS,
+    SOURCES,
+    Manifest,
+    Source,
+    dump_review,
+    guesses_file,
+    model_file,
+)
 
 log = logging.getLogger("kgcomplete")
 
@@ -104,7 +115,7 @@ class Draft:
             yield from arrays.load_guesses(self._learned(task)[0], run)
 
     def _learned(self, task: str) -> tuple[Path, Path]:
-        return self.folder / LEARNED / f"{task}.guesses.npz", self.folder / LEARNED / f"{task}.model.npz"
+        return self.folder / guesses_file(task), self.folder / model_file(task)
 
     @property
     def changed(self) -> bool:

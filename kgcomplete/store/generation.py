@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -46,6 +46,7 @@ class Generation:
         self.prefixes = {k: v for source in reversed(self.sources) for k, v in source.prefixes.items()} | PREFIXES
         self.inferences = InferenceTable(folder / files.INFERENCES)
         self._derived: dict[Callable[..., Any], Any] = {}
+        self._lasting: dict[Hashable, tuple[Sequence[str], Any]] = {}
 
     @property
     def stale(self) -> bool:
@@ -59,6 +60,19 @@ class Generation:
             self._derived[compute] = compute(self)
         result: T = self._derived[compute]
         return result
+
+    def lasting(self, key: Hashable, names: Sequence[str], compute: Callable[[], T]) -> T:
+        """`compute()`, remembered across generations for as long as they share the files of these names."""
+        if key not in self._lasting or self._lasting[key][0] != names:
+            self._lasting[key] = names, compute()
+        result: T = self._lasting[key][1]
+        return result
+
+    def inherit(self, earlier: "Generation") -> None:
+        for key, (names, value) in list(earlier._lasting.items()):
+            with suppress(OSError):
+                if all((self.folder / name).samefile(earlier.folder / name) for name in names):
+                    self._lasting[key] = names, value
 
     @cached_property
     def database(self) -> Database:
@@ -84,10 +98,18 @@ class Generation:
     def terms(self) -> list[Term]:
         """The names of `snapshot.terms`, without loading the rest."""
         with self._reading(files.TERMS) as path:
-            return path.read_bytes().decode().split("\n")
+            return self.lasting("terms", [files.TERMS], lambda: path.read_bytes().decode().split("\n"))
 
     @cached_property
     def snapshot(self) -> "Snapshot":
+        return self.lasting("snapshot", self.snapshot_files, self._load_snapshot)
+
+    @property
+    def snapshot_files(self) -> list[str]:
+        """The models count too, since a snapshot keeps what they derive from it."""
+        return [files.GRAPH, *map(files.model_file, self.runs)]
+
+    def _load_snapshot(self) -> "Snapshot":
         from kgcomplete.model.snapshot import Snapshot
         from kgcomplete.model.triples import Terms
 
@@ -115,7 +137,7 @@ class Generation:
 
     def model(self, task: str) -> Arrays | None:
         """What the task's last run learned, if anything."""
-        return (task in self.runs and self.arrays(f"{files.LEARNED}/{task}.model.npz")) or None
+        return (task in self.runs and self.arrays(files.model_file(task))) or None
 
     def arrays(self, name: str) -> Arrays:
         from kgcomplete.store import arrays

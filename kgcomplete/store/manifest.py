@@ -23,6 +23,14 @@ INFERENCES = f"{DERIVED}/inferences.sqlite"
 DATABASE = f"{DERIVED}/database"
 
 
+def model_file(task: str) -> str:
+    return f"{LEARNED}/{task}.model.npz"
+
+
+def guesses_file(task: str) -> str:
+    return f"{LEARNED}/{task}.guesses.npz"
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """A loaded document. Its files are named after its digest."""

@@ -5,7 +5,7 @@ from flask import Blueprint, Response, jsonify, request
 from kgcomplete.model.errors import RequestError
 from kgcomplete.query.probability import reasoner
 from kgcomplete.web.caching import with_etag
-from kgcomplete.web.context import current_kb, preload, preload_models, required
+from kgcomplete.web.context import current_kb, off_the_clock, preload, required
 
 routes = Blueprint("answers", __name__)
 
@@ -19,7 +19,7 @@ def predict() -> Response:
     if not top.isdecimal() or len(top) > 9:
         raise RequestError("'top' is a whole number.")
     question = request.args.get("subject") or None, required("predicate"), request.args.get("object") or None
-    preload_models()
+    _load_models(question[1])
     [found] = current_kb().predict_all([question], top=int(top))
     return jsonify([dict(zip(_PLACES, each.triple, strict=True), confidence=each.confidence) for each in found])
 
@@ -31,7 +31,7 @@ def explain() -> Response:
         preload(reasoner)
         return jsonify(current_kb().explain_probability(required("q")))
     triple = [required(place) for place in _PLACES]
-    preload_models()
+    _load_models(triple[1])
     return jsonify(current_kb().explain(*triple))
 
 
@@ -41,3 +41,8 @@ def probability() -> Response:
     question = required("q")
     preload(reasoner)
     return jsonify(current_kb().probability(question))
+
+
+def _load_models(predicate: str) -> None:
+    with off_the_clock():
+        current_kb().warm_up(predicate)

@@ -77,16 +77,6 @@ def preload(compute: Callable[[Generation], T]) -> T:
         return current_kb().generation.derive(compute)
 
 
-def preload_models() -> None:
-    preload(_load_models)
-
-
-def _load_models(generation: Generation) -> None:
-    from kgcomplete.completion.models import load_models
-
-    load_models(generation)
-
-
 def required(name: str) -> str:
     values = request.values.getlist(name)
     if len(values) != 1:

@@ -14,15 +14,11 @@ from granian.rsgi.types import RSGIProtocolClosed, RSGIProtocolError, RSGIReadEr
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 from kgcomplete.web.server.metrics import Metrics
 from kgcomplete.web.server.pool import Client, Pool, RefusedError, Sent
+from kgcomplete.web.server.roles import role_for, roles
 
 MAX_BODY = 8 * 2**20
 MAX_UPLOAD = 512 * 2**20
 _UPLOAD_SECONDS = 1800
-
-# By the path's first part. Slow queries and downloads cannot hold up pages, nothing holds up /health, and only a
-# few workers load the models.
-_POOL_OF = {"sparql": "queries", "query": "queries", "export": "exports", "store": "writes"}
-_POOL_OF |= {"health": "status", "metrics": "status"}
 
 
 class Front:
@@ -30,14 +26,14 @@ class Front:
 
     def __init__(self, store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> None:
         self._config, self._on_ready = config, on_ready
-        few = max(2, config.workers // 4)
-        sizes = {"queries": config.workers, "pages": few, "exports": few, "writes": 1, "status": 1}
-        self._pools = {name: Pool(store, config, size) for name, size in sizes.items()}
+        self._pools = {name: Pool(store, config, role) for name, role in roles(config).items()}
         self._metrics = Metrics(self._pools)
 
     def __rsgi_init__(self) -> None:
         loop = asyncio.get_event_loop()
-        loop.run_until_complete(self._pools["queries"].warm_up())
+        for name, pool in self._pools.items():
+            if name == "queries" or pool.role.imports:
+                loop.run_until_complete(pool.warm_up())
         loop.call_soon(self._announce, loop)
 
     def _announce(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -54,14 +50,13 @@ class Front:
             pool.close()
 
     async def __rsgi__(self, scope: Scope, client: Client) -> None:
-        start, pool = time.perf_counter(), _POOL_OF.get(scope.path[1:].partition("/")[0], "pages")
+        start, pool = time.perf_counter(), role_for(scope.path, scope.query_string)
         try:
             body = await self._read_body(scope, client)
             environ = self._environ(scope, len(body))
             if scope.path == "/metrics":
                 environ["kgcomplete.metrics"] = self._metrics.render()
-            # Other workers are not killed for a client that leaves: they may be writing, or loading models.
-            sent = await self._pools[pool].relay(environ, body, client, stoppable=pool == "queries")
+            sent = await self._pools[pool].relay(environ, body, client)
         except RefusedError as refusal:
             self._metrics.count_refusal(refusal.cause)
             sent = _refuse(client, refusal, self._config.cross_origin_headers(scope.headers.get("origin")))
@@ -110,4 +105,4 @@ def _refuse(client: Client, refusal: RefusedError, headers: list[tuple[str, str]
     headers += [("Content-Type", "text/plain; charset=utf-8"), *[("Retry-After", "1")] * (refusal.cause == "busy")]
     with suppress(RSGIProtocolError):  # The answer had begun, and was broken off.
         client.write_str(refusal.status, headers, f"{refusal}\n")
-    return Sent(refusal.status, None, 0)
+    return Sent(refusal.status, "", 0)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
 from kgcomplete.web.config import ServerConfig
+from kgcomplete.web.server.roles import Role
 from kgcomplete.web.server.worker import LENGTHS, framed, work
 
 Client: TypeAlias = Any  # Granian's RSGI protocol object, which has no public type.
@@ -25,7 +26,7 @@ _processes.set_forkserver_preload(["kgcomplete.web.app", "kgcomplete.web.server.
 
 class Sent(NamedTuple):
     status: int
-    route: str | None
+    route: str  # Empty if there is none.
     size: int
 
 
@@ -67,9 +68,9 @@ class Worker:
 
 
 class Pool:
-    def __init__(self, store: Path, config: ServerConfig, size: int) -> None:
-        self._store, self._config = store, config
-        self._slots = asyncio.Semaphore(size)
+    def __init__(self, store: Path, config: ServerConfig, role: Role) -> None:
+        self._store, self._config, self.role = store, config, role
+        self._slots = asyncio.Semaphore(role.workers)
         self._idle: list[Worker] = []
         self.waiting = self.busy = 0
 
@@ -80,13 +81,13 @@ class Pool:
         for worker in self._idle:
             worker.process.kill()
 
-    async def relay(self, environ: dict[str, str], body: bytes, client: Client, stoppable: bool) -> Sent:
-        """Have a worker answer the client. A stoppable request is dropped when its client leaves."""
+    async def relay(self, environ: dict[str, str], body: bytes, client: Client) -> Sent:
+        """Have a worker answer the client."""
         await self._take_slot()
         self.busy += 1
         try:
             worker = await self._idle_worker()
-            sent = await self._supervise(worker, environ, body, client, stoppable)
+            sent = await self._supervise(worker, environ, body, client)
             insort(self._idle, worker, key=lambda worker: -worker.born)
             return sent
         finally:
@@ -119,18 +120,16 @@ class Pool:
     async def _start(self) -> Worker:
         ours, theirs = socket.socketpair()
         with theirs:
-            process = _processes.Process(target=work, args=(theirs, self._store, self._config))
+            process = _processes.Process(target=work, args=(theirs, self._store, self._config, self.role))
             process.start()
         reader, writer = await asyncio.open_connection(sock=ours, limit=2**24)
         return Worker(process, asyncio.get_running_loop().time(), reader, writer)
 
-    async def _supervise(
-        self, worker: Worker, environ: dict[str, str], body: bytes, client: Client, stoppable: bool
-    ) -> Sent:
+    async def _supervise(self, worker: Worker, environ: dict[str, str], body: bytes, client: Client) -> Sent:
         watchers: list[asyncio.Task[None]] = []
 
         async def stop_if_abandoned() -> None:
-            if stoppable:
+            if self.role.stoppable:
                 await client.watch()
                 worker.process.kill()
 

@@ -14,11 +14,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kgcomplete.model.errors import StoreError
 from kgcomplete.web.config import ServerConfig
+from kgcomplete.web.server.rehearsal import Environ, Rehearsal
+from kgcomplete.web.server.roles import Role
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 #: Each message is these two lengths, a pickled head, and a body.
 LENGTHS = struct.Struct("!QQ")
 OFF_THE_CLOCK_SECONDS = 1800
-_IDLE_SECONDS = 2
+_IDLE_SECONDS = 0.5
 
 
 def framed(head: object, body_length: int) -> bytes:
@@ -34,37 +36,57 @@ def framed(head: object, body_length: int) -> bytes:
     return LENGTHS.pack(len(pickled), body_length) + pickled
 
 
-def work(link: socket.socket, store: Path, config: ServerConfig) -> None:
+def work(link: socket.socket, store: Path, config: ServerConfig, role: Role) -> None:
     """Returns when the front closes the link."""
     from kgcomplete.web.app import create_app  # The front imports this module too, and has no use for the app.
 
     _confine(config)
-    app, generation = create_app(store, config), ""
+    app = create_app(store, config)
+    rehearsal = Rehearsal(app.config["KB"].store, partial(_rehearse, app))
+    for module in role.imports:
+        import_module(module)
     gc.freeze()
     with link.makefile("rb") as incoming, suppress(ConnectionError):
         while True:
-            while not select.select([link], [], [], _IDLE_SECONDS)[0]:
-                generation = _move_on(app, generation)
+            pause = _IDLE_SECONDS
+            while not select.select([link], [], [], pause)[0]:
+                pause = 0 if rehearsal.step() else _IDLE_SECONDS
             if not (lengths := incoming.read(LENGTHS.size)):
                 return
             head_length, body_length = LENGTHS.unpack(lengths)
             environ = pickle.loads(incoming.read(head_length))
-            _answer(app, environ | {"wsgi.input": io.BytesIO(incoming.read(body_length))}, link, config.timeout)
+            status, route = _answer(app, _with_streams(environ, incoming.read(body_length)), link, config.timeout)
+            if role.rehearses and status == 200 and environ["REQUEST_METHOD"] == "GET":
+                rehearsal.note(route, environ)
 
 
-def _answer(app: "Flask", environ: dict[str, Any], link: socket.socket, timeout: float) -> None:
-    """One message if the length is known. Otherwise one for each chunk, with its own time limit, and an empty one."""
+def _with_streams(environ: Environ, body: bytes) -> Environ:
+    return environ | {"wsgi.input": io.BytesIO(body), "wsgi.errors": sys.stderr}
+
+
+def _rehearse(app: "Flask", environ: Environ) -> None:
+    with _clock(OFF_THE_CLOCK_SECONDS):
+        app(_with_streams(environ, b""), lambda *_: None).close()  # type: ignore[arg-type, attr-defined]
+
+
+def _answer(app: "Flask", environ: Environ, link: socket.socket, timeout: float) -> tuple[int, str]:
+    """One message if the length is known. Otherwise one for each chunk, with its own time limit, and an empty one.
+
+    Returns the status and the route.
+    """
     started: list[Any] = []
-    environ |= {"wsgi.errors": sys.stderr, "kgcomplete.off_the_clock": partial(_clock, OFF_THE_CLOCK_SECONDS)}
+    environ["kgcomplete.off_the_clock"] = partial(_clock, OFF_THE_CLOCK_SECONDS)
     with _clock(timeout):
         chunks = filter(None, app(environ, lambda *status_and_headers: started.extend(status_and_headers)))  # type: ignore[arg-type]
         whole = any(name == "Content-Length" for name, _ in started[1])
         body = b"".join(chunks) if whole else next(chunks, b"")
-    _send(link, (int(started[0][:3]), started[1], environ.get("kgcomplete.route"), whole or not body), body)
+    status, route = int(started[0][:3]), environ.get("kgcomplete.route") or ""
+    _send(link, (status, started[1], route, whole or not body), body)
     while body and not whole:
         with _clock(timeout):
             body = next(chunks, b"")
         _send(link, None, body)
+    return status, route
 
 
 def _send(link: socket.socket, head: object, body: bytes) -> None:
@@ -81,15 +103,6 @@ def _clock(seconds: float) -> Iterator[None]:
         yield
     finally:
         signal.setitimer(signal.ITIMER_REAL, left)
-
-
-def _move_on(app: "Flask", seen: str) -> str:
-    """A generation stays on disk for as long as any process refers to it, even an idle one."""
-    with suppress(StoreError, OSError):
-        if (newest := str(app.config["KB"].store.current().id)) != seen:
-            gc.collect()
-        return newest
-    return seen
 
 
 def _confine(config: ServerConfig) -> None:
