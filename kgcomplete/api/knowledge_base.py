@@ -157,7 +157,7 @@ class KnowledgeBase:
         from kgcomplete.api import writing
 
         if isinstance(decisions, str | Path):
-            from kgcomplete.exchange.tables import read_decisions
+            from kgcomplete.exchange.returned import read_decisions
 
             decisions = read_decisions(Path(decisions))
         resolved = [(self.triple(*triple), decision) for triple, decision in decisions]

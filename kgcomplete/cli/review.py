@@ -32,7 +32,7 @@ def review(
     An accepted guess becomes asserted, and a rejected one is never made again. Decisions outlive reloading.
     """
     if file and not decision:
-        from kgcomplete.exchange.tables import read_decisions
+        from kgcomplete.exchange.returned import read_decisions
 
         decisions = read_decisions(Path(file))
         kb.review_all(decisions, reviewer=reviewer, sampled=sampled)

@@ -5,16 +5,9 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from kgcomplete.exchange.export import Selection
-from kgcomplete.exchange.tables import (
-    LABEL_COLUMNS,
-    LINE_WRITERS,
-    TRIPLE_COLUMNS,
-    as_cell,
-    labeller,
-    name_of,
-    read_exported,
-)
+from kgcomplete.exchange.returned import name_of, read_exported
+from kgcomplete.exchange.selection import Selection
+from kgcomplete.exchange.tables import LABEL_COLUMNS, LINE_WRITERS, TRIPLE_COLUMNS, as_cell, labeller
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import ASSERTED, ENTAILED

@@ -3,17 +3,15 @@
 import logging
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from pkgutil import resolve_name
 
+from kgcomplete.exchange.selection import Selection, why_outdated
 from kgcomplete.model.errors import KgcompleteError, RequestError
-from kgcomplete.model.inference import Inference, Review
-from kgcomplete.model.terms import Term
 from kgcomplete.model.view import PLAUSIBLE, View
 from kgcomplete.model.wikidata import as_property
-from kgcomplete.model.wording import decided
 from kgcomplete.query.names import resolve
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
@@ -39,31 +37,6 @@ FORMATS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Selection:
-    """The guesses to write. They can be gone through more than once."""
-
-    generation: Generation
-    filters: Filters
-    accepted: bool = False  # Those that were accepted in review, and so are guesses no longer.
-
-    def __iter__(self) -> Iterator[Inference]:
-        if not self.accepted:
-            return self.generation.inferences.select(self.filters, evidence=False)
-        reviews = sorted(self.generation.reviews, key=lambda review: review.triple)
-        facts = (_as_reviewed(review) for review in reviews if review.decision == "accept")
-        return (
-            fact
-            for fact in facts
-            if self.filters.predicate in (None, fact.triple[1]) and not (self.filters.direct and fact.follows_from)
-        )
-
-    def predicates(self) -> list[Term]:
-        if self.accepted:
-            return sorted({fact.triple[1] for fact in self})
-        return sorted(self.generation.inferences.count_by("predicate", self.filters))
-
-
 def export(
     generation: Generation,
     format: str = "tsv",
@@ -85,21 +58,16 @@ def export(
     if not accepted and (problem := why_outdated(generation)):
         log.warning(problem)
     if since is None:
-        pieces = resolve_name(f"{__package__}.{FORMATS[format].writer}")(selection)
-    elif format in ("tsv", "csv") and not accepted:
-        from kgcomplete.exchange.changes import write_changes
-
-        pieces = write_changes(selection, since, format)
-    else:
+        return write(selection, format)
+    if format not in ("tsv", "csv") or accepted:
         raise RequestError("Changes since an earlier export are listed as tsv or csv, and not for accepted facts.")
-    return _chunks(iter(pieces), selection)
+    from kgcomplete.exchange.changes import write_changes
+
+    return _chunks(write_changes(selection, since, format), selection)
 
 
-def why_outdated(generation: Generation) -> str | None:
-    if generation.runs and not generation.stale:
-        return None
-    problem = "The guesses are older than the data" if generation.runs else "Nothing has been guessed yet"
-    return f"{problem}. Run 'kgcomplete complete'."
+def write(selection: Selection, format: str) -> Iterator[bytes]:
+    return _chunks(resolve_name(f"{__package__}.{FORMATS[format].writer}")(selection), selection)
 
 
 def format_for(path: Path) -> str:
@@ -114,12 +82,6 @@ def _chunks(pieces: Iterator[str], selection: Selection) -> Iterator[bytes]:
     """Holding the selection keeps its generation on disk until the last byte is read."""
     while some := list(islice(pieces, 500)):
         yield "".join(some).encode()
-
-
-def _as_reviewed(review: Review) -> Inference:
-    if review.origin:
-        return replace(review.origin, reason=f"{decided(review)} {review.origin.reason}")
-    return Inference(review.triple, 1, "", "review", decided(review), (), "review")
 
 
 def save(chunks: Iterable[bytes], path: Path) -> None:

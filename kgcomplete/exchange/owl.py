@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from html import escape
 
-from kgcomplete.exchange.export import Selection
+from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, datatype_of, is_iri, is_resource, language_of, text_of
 from kgcomplete.model.vocabulary import BUILT_IN, PREFIXES, SUBCLASS, TYPE, term

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 from pyoxigraph import NamedNode
 
 from kgcomplete.completion.materialise import describe, lines
-from kgcomplete.exchange.export import Selection, why_outdated
 from kgcomplete.exchange.rdf import about_runs
+from kgcomplete.exchange.selection import Selection, why_outdated
 from kgcomplete.model.errors import RemoteError, RequestError
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.terms import Term
@@ -74,6 +74,8 @@ def push(
     for guess in _named(selection):
         count += 1
         digest.update(f"{guess.triple} {guess.confidence} {guess.run} {guess.reason}".encode())
+    if left_out := generation.inferences.count(selection.filters) - count:
+        log.warning("Left out %s about blank nodes, which would be other nodes there.", counted(left_out, "guess"))
     if not dry_run:
         target.replace(selection, count, digest.hexdigest())
     return Pushed(writer.name, target.graph[1:-1], target.provenance[1:-1], count, replaced, dry_run)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kgcomplete.completion.materialise import describe, describe_runs, lines
-from kgcomplete.exchange.export import Selection
+from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import INFERRED, PROVENANCE, TYPE, term
 

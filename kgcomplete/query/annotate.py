@@ -7,6 +7,7 @@ import pyoxigraph as ox
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import View
+from kgcomplete.query.paging import all_pages
 from kgcomplete.query.results import Result, evaluating, serialise
 from kgcomplete.query.text import QueryText
 
@@ -42,28 +43,13 @@ def _ratings(
     for rating, rung in _ladder(view):
         if not unrated:
             break
-        for row in _rows(rerun(_seeking(query, names, unrated), rung)):
+        for row in _rows(rerun(all_pages(query, names, unrated), rung)):
             if row in unrated:
                 ratings[row] = rating
                 unrated.remove(row)
                 if not unrated:
                     break
     return [ratings.get(row, b"") for row in rows]
-
-
-def _seeking(query: QueryText, names: list[str], rows: set[Row]) -> str:
-    """A query that returns each of these rows if `query` does on any page.
-
-    All its pages may be far more than the one that was asked for, so VALUES narrows them where that is safe.
-    """
-    text = query.unpaged()
-    start, bound = query.opening()
-    keys = [at for at, name in enumerate(names) if name in bound and all(type(row[at]) is ox.NamedNode for row in rows)]
-    if text == query.text or not keys:
-        return text
-    variables = " ".join(f"?{names[at]}" for at in keys)
-    values = {f"({' '.join(str(row[at]) for at in keys)})" for row in rows}
-    return f"{text[:start]} VALUES ({variables}) {{ {' '.join(values)} }} {text[start:]}"
 
 
 def _ladder(view: View) -> Iterator[tuple[bytes, View]]:

@@ -45,14 +45,17 @@ def _by_name(generation: Generation, text: str) -> Term:
     bare = {term for term in exact if term.startswith("<" + NAMES) and local_name(term) == text}
     if text == "a" and not bare:
         return TYPE
-    terms = sorted(bare or exact or {term for _, term in found})
+    if terms := bare or exact or {term for _, term in found}:
+        return only_one(generation, text, sorted(terms))
+    meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
+    advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
+    raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
+
+
+def only_one(generation: Generation, text: str, terms: list[Term]) -> Term:
     if len(terms) > 1:
         options = ", ".join(shorten(generation, term) for term in terms[:5])
         raise RequestError(f"'{text}' could mean {len(terms)} things. Write one of: {options}")
-    if not terms:
-        meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
-        advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
-        raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
     return terms[0]
 
 

@@ -1,27 +1,22 @@
-"""Questions of the form `(D | C)`: as text, and as SPARQL functions. Nothing is loaded until one is asked."""
+"""Questions of the form `(D | C)`, as people type them. Nothing is loaded until one is asked."""
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
 from unicodedata import normalize
 
-from pyoxigraph import Literal, NamedNode
-
 from kgcomplete.model.answer import Answer, Contradiction, Grounds, UnknownNameError
-from kgcomplete.model.concepts import Concept, Conditional, Some, conjunction, conjuncts
+from kgcomplete.model.concepts import Concept, Conditional, conjuncts
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, local_name
-from kgcomplete.model.vocabulary import NAMES, NOTHING, PREFIXES, THING
-from kgcomplete.query.names import resolve, resolve_written, shorten
+from kgcomplete.model.vocabulary import NAMES, NOTHING, THING
+from kgcomplete.query.names import only_one, resolve, resolve_written, shorten
 from kgcomplete.store.generation import Generation
 
 if TYPE_CHECKING:
     from kgcomplete.statistical.reasoner import Reasoner
-
-#: The datatype of what kgc:and and kgc:some return: Manchester syntax, with full IRIs.
-_CONCEPT = NamedNode(PREFIXES["kgc"] + "concept")
 
 
 def probability(generation: Generation, question: str) -> Answer:
@@ -57,42 +52,11 @@ def plot(generation: Generation, concepts: Sequence[str]) -> str:
     return draw(labels, generation.derive(reasoner).estimate)
 
 
-def sparql_functions(generation: Generation) -> dict[NamedNode, Callable[..., Literal | None]]:
-    def measure(which: str, target: Any, given: Any) -> Literal | None:
-        known, question = generation.derive(reasoner), (_concept(target), _concept(given))
-        if any(known.unknown(*question)) or (estimate := known.estimate(*question)) is None:
-            return None
-        return Literal(estimate if which == "probability" else getattr(known.theory.bounds(*question), which))
-
-    def both(*parts: Any) -> Literal:
-        return Literal(str(conjunction(*map(_concept, parts))), datatype=_CONCEPT)
-
-    def some(role: Any, filler: Any) -> Literal | None:
-        return Literal(str(Some(str(role), _concept(filler))), datatype=_CONCEPT) if type(role) is NamedNode else None
-
-    functions: dict[str, Callable[..., Literal | None]] = {"and": both, "some": some}
-    functions |= {name: partial(measure, name) for name in ("probability", "lower", "upper")}
-    return {NamedNode(PREFIXES["kgc"] + name): function for name, function in functions.items()}
-
-
 def reasoner(generation: Generation) -> "Reasoner":
     """For `generation.derive`."""
     from kgcomplete.statistical.reasoner import Reasoner
 
     return Reasoner(generation.snapshot, generation.conditionals, generation.model("boxes"))
-
-
-def _concept(value: Any) -> Concept:
-    if isinstance(value, Literal) and value.datatype == _CONCEPT:
-        return _parsed(value.value)
-    return str(value)
-
-
-@lru_cache(1024)
-def _parsed(text: str) -> Concept:
-    from kgcomplete.reading.concepts import parse_concept
-
-    return parse_concept(text, str)
 
 
 def _question(generation: Generation, text: str) -> tuple[Concept, Concept]:
@@ -114,12 +78,10 @@ def _term(generation: Generation, text: str) -> Term:
         return written
     text = normalize("NFC", text)
     found = generation.derive(_local_names).get(text.casefold(), [])
-    found = [term for term in found if local_name(term) == text] or found
-    if len(found) > 1:
-        options = ", ".join(shorten(generation, term) for term in found[:5])
-        raise RequestError(f"'{text}' could mean {len(found)} things. Write one of: {options}")
+    if found := [term for term in found if local_name(term) == text] or found:
+        return only_one(generation, text, found)
     try:
-        return found[0] if found else resolve(generation, text)
+        return resolve(generation, text)
     except RequestError as error:
         raise UnknownNameError(str(error)) from None
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import takewhile
 
 import pyoxigraph as ox
 
@@ -25,8 +24,6 @@ _TOKEN = re.compile(
     | <<|>>|\S''',
     re.VERBOSE,
 )
-_PAGING = re.compile(r"((LIMIT|OFFSET)\d*)+", re.IGNORECASE)
-_ENDS_TRIPLES = re.compile(r"[{}(]|[A-Za-z][^:]+")  # A bracket, or any keyword but `a`.
 _PROLOGUE = {"BASE": 2, "PREFIX": 3, "VERSION": 2}  # The number of tokens in each declaration.
 _UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH"}
 NO_UPDATE = "There is no SPARQL Update. Change the source and load it again, or PUT it to /store."
@@ -71,7 +68,7 @@ class QueryText:
             return re.sub(keyword, lambda word: f"{word[0][:-1]}q{word[0][-1]}", text, flags=re.IGNORECASE)
 
         prefixes = {misspelt(prefix): iri for prefix, iri in self.prefixes.items()}
-        return _syntax_error(misspelt(self.text), prefixes) is not None
+        return QueryText(misspelt(self.text), prefixes).syntax_error() is not None
 
     def dataset(self) -> tuple[list[ox.NamedNode], list[ox.NamedNode]] | None:
         """The graphs of FROM and of FROM NAMED; None if there are no such clauses."""
@@ -102,36 +99,19 @@ class QueryText:
     def is_select(self) -> bool:
         return "".join(self._split()[1][:1]).upper().startswith("SELECT")
 
-    def limited(self, rows: int) -> str:
-        """The text with this LIMIT, unless it has one or can take none."""
-        self.check_limits()
-        text = f"{self.text}\nLIMIT {rows}"
-        return self.text if _syntax_error(text, self.prefixes) else text
-
-    def unpaged(self) -> str:
-        """The text without its outermost LIMIT and OFFSET."""
-        text, depth, paging = self.text, 0, False
-        for match in self._matches():
-            depth += (match[0] == "{") - (match[0] == "}")
-            if paging := (depth == 0 and bool(_PAGING.fullmatch(match[0]))) or (paging and match[0].isdecimal()):
-                text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
-        return text
-
-    def opening(self) -> tuple[int, set[str]]:
-        """Where the WHERE clause starts, and the variables of the triple patterns that come first in it.
-
-        Every solution binds those, so VALUES put there can only drop rows. Not so for grouped rows, which give none.
-        """
-        matches = self._matches()
-        start = next(match.end() for match in matches if match[0] == "{")
-        if re.search("EXISTS", self.text[:start], re.IGNORECASE) or self.uses("GROUP"):
-            return start, set()
-        leading = takewhile(lambda token: not _ENDS_TRIPLES.fullmatch(token), (match[0] for match in matches))
-        return start, {token[1:] for token in leading if token[0] in "?$"}
-
     def check_syntax(self) -> None:
-        if error := _syntax_error(self.text, self.prefixes):
+        if error := self.syntax_error():
             raise self.explain(error)
+
+    def syntax_error(self) -> SyntaxError | None:
+        try:
+            # Oxigraph rejects this pair of arguments after parsing and before running anything.
+            _empty_store().query(self.text, prefixes=self.prefixes, use_default_graph_as_union=True, default_graph=[])
+        except SyntaxError as error:
+            return error
+        except ValueError:
+            return None
+        raise AssertionError("Oxigraph ran a query that was only meant to be parsed.")
 
     def explain(self, error: SyntaxError) -> RequestError:
         """Oxigraph lists every character that could come next, which buries the cause."""
@@ -154,11 +134,11 @@ class QueryText:
             " ".join([f"Syntax error at line {line}, column {column}, near: {near}", *map("({})".format, causes)])
         )
 
-    def _matches(self) -> Iterator[re.Match[str]]:
+    def matches(self) -> Iterator[re.Match[str]]:
         return (match for match in _TOKEN.finditer(self.text) if match[0][0] != "#")
 
     def _tokens(self) -> Iterator[str]:
-        return (match[0] for match in self._matches())
+        return (match[0] for match in self.matches())
 
     def _split(self) -> tuple[list[str], list[str]]:
         tokens, end = list(self._tokens()), 0
@@ -177,14 +157,3 @@ class QueryText:
 @cache
 def _empty_store() -> ox.Store:
     return ox.Store()
-
-
-def _syntax_error(text: str, prefixes: dict[str, str]) -> SyntaxError | None:
-    try:
-        # Oxigraph rejects this pair of arguments after parsing and before running anything.
-        _empty_store().query(text, prefixes=prefixes, use_default_graph_as_union=True, default_graph=[])
-    except SyntaxError as error:
-        return error
-    except ValueError:
-        return None
-    raise AssertionError("Oxigraph ran a query that was only meant to be parsed.")

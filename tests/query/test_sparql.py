@@ -97,6 +97,21 @@ def test_named_graphs_keep_their_names(kb, tmp_path):
     assert rows(kb, "BASE <urn:x> SELECT * FROM <urn:h> FROM NAMED <urn:g> { ?s ?p ?o GRAPH ?g {} }").total() == 2
 
 
+def test_the_graphs_of_from_are_merged(kb, tmp_path):
+    graphs = "<urn:g> { _:a <urn:p> 1, 3 } <urn:h> { _:a <urn:p> 1, 2 } <urn:i> { _:a <urn:p> 4 }"
+    (tmp_path / "a.trig").write_text(graphs)
+    kb.load(tmp_path / "a.trig")
+    for chosen, values in {
+        "<urn:g> <urn:h>": [1, 2, 3],
+        "<urn:g> <urn:i> <urn:unknown>": [1, 3, 4],
+        "<urn:g> <urn:g>": [1, 3],
+        "<urn:h> kgc:asserted": [1, 2, 3, 4],
+    }.items():
+        clauses = " ".join(f"FROM {graph}" for graph in chosen.split())
+        query = f"SELECT ?o {clauses} FROM NAMED <urn:i> {{ ?s ?p ?o GRAPH <urn:i> {{ ?s ?p 4 }} }} ORDER BY ?o"
+        assert [row["o"] for row in kb.query(query)] == values
+
+
 def test_confidence(animals, guesses):
     query = "SELECT ?s ?p ?o (kgc:confidence(?s, ?p, ?o) AS ?c) { ?s ?p ?o }"
     for *triple, confidence in animals.sparql(query, plausible=0.0):

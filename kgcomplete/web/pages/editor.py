@@ -12,6 +12,7 @@ from kgcomplete.demo.examples import examples
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.query.annotate import COLUMN
+from kgcomplete.query.paging import first_page
 from kgcomplete.query.results import Result, evaluating, serialise
 from kgcomplete.query.text import QueryText
 from kgcomplete.web.context import current_kb
@@ -60,7 +61,7 @@ def _for_spreadsheets(table: bytes) -> bytes:
 def _answer(fields: dict[str, str]) -> dict[str, Any]:
     query = QueryText(fields["query"], current_kb().generation.prefixes)
     if annotate := query.is_select() and COLUMN not in query.text:
-        fields = fields | {"query": query.limited(_MOST_ROWS + 1), "annotate": "true"}
+        fields = fields | {"query": first_page(query, _MOST_ROWS + 1), "annotate": "true"}
     result = requested_query(MultiDict(fields))
     if isinstance(result, ox.QueryBoolean):
         return {"truth": bool(result)}

@@ -5,8 +5,8 @@ from typing import cast, get_args
 
 from flask import Response, render_template, request
 
-from kgcomplete.exchange.export import FORMATS, Selection
-from kgcomplete.exchange.tables import write_csv, write_tsv
+from kgcomplete.exchange.export import FORMATS, write
+from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import View
 from kgcomplete.store.generation import Generation
@@ -34,8 +34,7 @@ def guesses() -> str:
 
 
 def download(format: str) -> Response:
-    lines = (write_csv if format == "csv" else write_tsv)(Selection(current_kb().generation, _filters()))
-    chunks = iter(lambda: "".join(islice(lines, 500)).encode(), b"")
+    chunks = write(Selection(current_kb().generation, _filters()), format)
     headers = {"Content-Disposition": f"attachment; filename=guesses.{format}"}
     return Response(chunks, mimetype=FORMATS[format].media_type, headers=headers)
 

@@ -1,0 +1,48 @@
+"""The guesses that an export or a push writes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from kgcomplete.model.inference import Inference, Review
+from kgcomplete.model.terms import Term
+from kgcomplete.model.wording import decided
+from kgcomplete.store.generation import Generation
+from kgcomplete.store.inferences import Filters
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The guesses to write. They can be gone through more than once."""
+
+    generation: Generation
+    filters: Filters
+    accepted: bool = False  # Those that were accepted in review, and so are guesses no longer.
+
+    def __iter__(self) -> Iterator[Inference]:
+        if not self.accepted:
+            return self.generation.inferences.select(self.filters, evidence=False)
+        reviews = sorted(self.generation.reviews, key=lambda review: review.triple)
+        facts = (_as_reviewed(review) for review in reviews if review.decision == "accept")
+        return (
+            fact
+            for fact in facts
+            if self.filters.predicate in (None, fact.triple[1]) and not (self.filters.direct and fact.follows_from)
+        )
+
+    def predicates(self) -> list[Term]:
+        if self.accepted:
+            return sorted({fact.triple[1] for fact in self})
+        return sorted(self.generation.inferences.count_by("predicate", self.filters))
+
+
+def _as_reviewed(review: Review) -> Inference:
+    if review.origin:
+        return replace(review.origin, reason=f"{decided(review)} {review.origin.reason}")
+    return Inference(review.triple, 1, "", "review", decided(review), (), "review")
+
+
+def why_outdated(generation: Generation) -> str | None:
+    if generation.runs and not generation.stale:
+        return None
+    problem = "The guesses are older than the data" if generation.runs else "Nothing has been guessed yet"
+    return f"{problem}. Run 'kgcomplete complete'."
