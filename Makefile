@@ -2,11 +2,14 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PORT ?= 7880
 TORCH = torch==2.13.0
 
-.PHONY: demo test lint
-demo: $(VENV)/.product
-	$(BIN)/kgcomplete demo
+.PHONY: demo install test lint
+demo: install
+	$(BIN)/kgcomplete demo --port $(PORT)
+
+install: $(VENV)/.product
 
 test: $(VENV)/.tools
 	$(BIN)/pytest -n auto
@@ -19,6 +22,7 @@ lint: $(VENV)/.tools
 
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, take the CPU build.
 $(VENV)/.torch:
+	@echo "Setting up $(VENV), which takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
 	if nvidia-smi >/dev/null 2>&1; then $(BIN)/pip install -q $(TORCH); \
 	else $(BIN)/pip install -q --retries 0 --extra-index-url https://download.pytorch.org/whl/cpu $(TORCH); fi

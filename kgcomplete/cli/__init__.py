@@ -13,7 +13,7 @@ from kgcomplete.model.version import __version__
 #: Each command's module, under the headings of the help.
 _SECTIONS = {
     "Start": {"demo": "demo", "serve": "serve"},
-    "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete"},
+    "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete", "guesses": "guesses"},
     "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
     "Judge": {"check": "check", "evaluate": "evaluate", "review": "review"},
     "Hand on": {"export": "exchange", "push": "exchange"},
@@ -84,7 +84,7 @@ _PROGRESS = _Progress()
 def main(quiet: bool) -> None:
     """Complete a knowledge graph with guesses that are consistent, explained and truthfully rated.
 
-    Try 'kgcomplete demo'. For your own graph, run load, complete and export, or 'kgcomplete serve FILE...'.
+    Try 'kgcomplete demo'. For your own graph, run load, complete and guesses, or 'kgcomplete serve FILE...'.
     """
     log = logging.getLogger("kgcomplete")
     log.addHandler(_PROGRESS)

@@ -28,4 +28,4 @@ def complete(kb: KnowledgeBase, **options: Any) -> None:
     """
     click.echo(kb.complete(**options))
     if kb.generation.counts["inferred"]:
-        log.info("Next, read the guesses with 'kgcomplete export --direct', or browse them with 'kgcomplete serve'.")
+        log.info("Next, read the guesses with 'kgcomplete guesses', or browse them with 'kgcomplete serve'.")

@@ -7,26 +7,21 @@ from typing import Any
 import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
-from kgcomplete.cli.options import with_kb
+from kgcomplete.cli.options import threshold_option, with_kb
 from kgcomplete.exchange.export import FORMATS
-from kgcomplete.model.view import PLAUSIBLE
-
-_threshold_option = click.option(
-    "--min-confidence", type=float, default=PLAUSIBLE, metavar="X", help="Leave out guesses below this."
-)
 
 
 @click.command()
 @click.option("--format", type=click.Choice(list(FORMATS)), help="[default: by the extension of --output, else tsv]")
 @click.option("-o", "--output", metavar="FILE", help="Write this file, whole or not at all.")
-@_threshold_option
+@threshold_option
 @click.option("--predicate", metavar="P", help="Only guesses with this property.")
 @click.option("--direct", is_flag=True, help="Leave out guesses that only follow from others.")
 @click.option("--accepted", is_flag=True, help="The facts accepted in review, whatever their confidence was.")
 @click.option("--since", type=Path, metavar="EARLIER.tsv", help="List what was added, removed or rescored, and why.")
 @with_kb
 def export(kb: KnowledgeBase, format: str | None, output: str | None, **options: Any) -> None:
-    """Write out the guesses, the most confident first."""
+    """Write the guesses as a table or as RDF, the most confident first."""
     if output and output != "-":
         kb.export_to(output, format, **options)
     else:
@@ -37,7 +32,7 @@ def export(kb: KnowledgeBase, format: str | None, output: str | None, **options:
 @click.command()
 @click.argument("url")
 @click.option("--graph", required=True, metavar="IRI", help="The graph to replace. Provenance goes to IRI/provenance.")
-@_threshold_option
+@threshold_option
 @click.option("--dry-run", is_flag=True, help="Check the other store and count, but write nothing.")
 @click.option("--query-url", metavar="URL", help="Where the store takes queries, if that does not follow from URL.")
 @with_kb

@@ -14,6 +14,7 @@ import click
 import kgcomplete
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.settings import Effort
+from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.model.wording import table
 
 methods_option = click.option(
@@ -25,6 +26,9 @@ methods_option = click.option(
 )
 effort_option = click.option(
     "--effort", type=click.Choice(get_args(Effort)), default="normal", help="Time spent on learning."
+)
+threshold_option = click.option(
+    "--min-confidence", type=float, default=PLAUSIBLE, metavar="X", help="Leave out guesses below this."
 )
 seed_option = click.option("--seed", type=click.IntRange(0), default=0, help="For everything that is drawn at random.")
 

@@ -150,3 +150,10 @@ def test_reasons_call_a_wikidata_property_by_its_label(kb, tmp_path):
     kb.load(tmp_path / "a.ttl")
     graph = kb.generation.snapshot
     assert graph.label(graph.terms.id(kb.term("wdt:P19"))) == "place of birth"
+
+
+def test_guesses_are_listed_for_people(demo, run):
+    lines = run("guesses", "--task", "subclasses", "--min-confidence", 0.3).stdout.splitlines()
+    found = demo.guesses(task="subclasses", min_confidence=0.3)
+    assert len(lines) == len(found) + 1 and lines[1].endswith(found[0]["reason"])
+    assert "no such guess at 1" in run("guesses", "lynx", "--min-confidence", 1).stderr
