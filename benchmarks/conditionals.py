@@ -95,7 +95,7 @@ def time_ranking(kb: KnowledgeBase) -> None:
     """A SPARQL query that ranks every class, beside the same query counting instances."""
     kb.complete("boxes")
     population = Population(kb.generation.snapshot)
-    first, second = (population.graph.terms[id] for id in np.argsort(-population.sizes)[1:3])
+    first, second = (population.graph.terms[id] for id in np.argsort(-population.graph.class_sizes)[1:3])
     classes = f"VALUES ?c {{ {' '.join(population.graph.terms[id] for id in population.graph.classes)} }}"
     kb.query(f"SELECT (kgc:probability({first}, {second}) AS ?p) {{}}")
     for name, query in {

@@ -17,7 +17,7 @@ from scipy.sparse import csr_array, hstack
 from kgcomplete.completion.learn import learn
 from kgcomplete.completion.tasks.types import Types
 from kgcomplete.deduction import deduce
-from kgcomplete.methods.linking import borrowed
+from kgcomplete.methods.background import borrowed
 from kgcomplete.methods.spaces.descent import tempered
 from kgcomplete.methods.spaces.induction import Induction
 from kgcomplete.methods.types.spaces import Spaces

@@ -8,30 +8,8 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import is_resource
 from kgcomplete.model.triples import stack
 from kgcomplete.model.vocabulary import TYPE, term
+from kgcomplete.model.wording import VERBS
 
-_VERBS = {
-    term(name): verb
-    for name, verb in {
-        "rdf:type": "is an instance of",
-        "wdt:P31": "is an instance of",
-        "rdfs:subClassOf": "is a subclass of",
-        "wdt:P279": "is a subclass of",
-        "skos:broader": "is narrower than",
-        "rdfs:subPropertyOf": "is a subproperty of",
-        "rdfs:domain": "has the domain",
-        "rdfs:range": "has the range",
-        "owl:sameAs": "is the same as",
-        "owl:differentFrom": "is different from",
-        "owl:equivalentClass": "is equivalent to",
-        "owl:equivalentProperty": "is equivalent to",
-        "owl:disjointWith": "is disjoint with",
-        "owl:propertyDisjointWith": "is disjoint with",
-        "owl:inverseOf": "is the inverse of",
-        "owl:disjointUnionOf": "is the disjoint union of",
-        "owl:propertyChainAxiom": "follows from the chain",
-        "owl:hasKey": "has the key",
-    }.items()
-}
 _MEMBERS = (term("owl:members"), term("owl:distinctMembers"))
 #: The keywords of Manchester syntax.
 _CONNECTIVES = {"owl:intersectionOf": " and ", "owl:unionOf": " or ", "owl:oneOf": " or "}
@@ -58,7 +36,7 @@ class Wording:
         return f"{self.name(s)} {self.verb(p)} {self.name(o)}"
 
     def verb(self, predicate: int) -> str:
-        return _VERBS.get(self._graph.terms[predicate]) or self.name(predicate)
+        return VERBS.get(self._graph.terms[predicate]) or self.name(predicate)
 
     def name(self, id: int) -> str:
         if id not in self._names:

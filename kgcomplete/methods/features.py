@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.observations import observe, shared
+from kgcomplete.methods.observations import observe
+from kgcomplete.methods.sharing import shared
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, IdTriple

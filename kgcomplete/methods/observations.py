@@ -2,24 +2,20 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from threading import RLock
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.linking import as_stated, borrowed
+from kgcomplete.methods.background import as_stated
+from kgcomplete.methods.sharing import observable, shared
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, datatype_of, text_of
-from kgcomplete.model.triples import ANY, IdTriple, Terms, Triples, stack
+from kgcomplete.model.triples import ANY, IdTriple, Triples, stack
 from kgcomplete.model.vocabulary import LABELS, PREFIXES
-
-T = TypeVar("T")
 
 _LONGEST_TEXT = 3000  # Characters. What a thing is gets said early.
 _OPENING_WORDS = 8
@@ -43,35 +39,7 @@ class Observations:
         span = slice(sources.indptr[resource], sources.indptr[resource + 1])
         pairs = zip(sources.indices[span].tolist(), sources.data[span].tolist(), strict=True)
         rows = sorted({row - 1 for column, row in pairs if column in columns})
-        found = tuple((s, p, o) for s, p, o in self.triples[rows].tolist() if p != ANY)
-        return as_stated(graph, found) if len(graph.background) else found
-
-
-_remembered: WeakKeyDictionary[Terms, tuple[int, dict[Callable[..., Any], Any]]] = WeakKeyDictionary()
-_remembering = RLock()
-
-
-def shared(graph: Snapshot, compute: Callable[[Snapshot], T]) -> T:
-    """Like `graph.derive`, for what depends on observations alone: trials that hide types or subclasses share it."""
-    with _remembering:
-        results = graph.derive(_results)
-        if compute not in results:
-            results[compute] = compute(graph)
-        result: T = results[compute]
-        return result
-
-
-def _results(graph: Snapshot) -> dict[Callable[..., Any], Any]:
-    digest = hash(graph.derive(_observable).tobytes())
-    if _remembered.get(graph.terms, (None,))[0] != digest:
-        _remembered[graph.terms] = digest, {}
-    return _remembered[graph.terms][1]
-
-
-def _observable(graph: Snapshot) -> Triples:
-    return np.concatenate(
-        [graph.attributes, graph.links, borrowed(graph) if len(graph.background) else graph.background]
-    )
+        return as_stated(graph, ((s, p, o) for s, p, o in self.triples[rows].tolist() if p != ANY))
 
 
 def observe(graph: Snapshot) -> Observations:
@@ -79,7 +47,7 @@ def observe(graph: Snapshot) -> Observations:
 
 
 def _observe(graph: Snapshot) -> Observations:
-    triples = graph.derive(_observable)
+    triples = graph.derive(observable)
     naming = np.isin(triples[:, 1], graph.terms.ids(LABELS))
     foreign = np.setdiff1d(graph.background[:, 0], triples[:, ::2])
     unnamed = np.setdiff1d(np.flatnonzero(graph.terms.is_iri), np.concatenate([triples[naming, 0], foreign]))

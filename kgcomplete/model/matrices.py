@@ -39,6 +39,28 @@ def entries(matrix: csr_array, rows: NDArray[Any], columns: NDArray[Any]) -> Flo
     return np.asarray(matrix[rows, columns] if len(rows) else [], np.float32)
 
 
+def products(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> csr_array:
+    """`narrow[rows] * wide[others]`, without copying the rows of `wide`, whose indices should be sorted."""
+    own = narrow[rows]
+    places = np.stack([np.repeat(others, np.diff(own.indptr)), own.indices])
+    if own.nnz > 100:  # scipy scans whole rows, unless it is asked for more than a tenth as many entries as there are.
+        places = np.pad(places, ((0, 0), (0, max(wide.nnz // 10 + 1 - own.nnz, 0))))
+    data = own.data * entries(wide, *places)[: own.nnz]
+    return csr_array((data, own.indices, own.indptr), shape=own.shape)
+
+
+def overlap(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> Floats:
+    """The dot product of each pair of rows."""
+    sums: Floats = products(narrow, rows, wide, others).sum(axis=1)
+    return sums
+
+
+def highest(matrix: csr_array) -> Floats:
+    """Of each row."""
+    values: Floats = matrix.max(axis=1).toarray()
+    return values
+
+
 def scale_columns(matrix: csr_array, factors: NDArray[Any]) -> csr_array:
     data = (matrix.data * factors[matrix.indices]).astype(np.float32)
     return _with_data(matrix, data)

@@ -13,7 +13,7 @@ from kgcomplete.model import vocabulary
 from kgcomplete.model.matrices import indicator, ones_where, transitive_closure
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term, is_iri, language_of, local_name, text_of
-from kgcomplete.model.triples import Ids, Mask, Terms, Triples, TripleSet, distinct
+from kgcomplete.model.triples import Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
 from kgcomplete.model.wikidata import as_labelled
 
 T = TypeVar("T")
@@ -180,6 +180,21 @@ class Snapshot:
     def types(self) -> csr_array:
         """From each thing to all its classes, inherited ones included."""
         return self.with_ancestors(self.matrix(self.type_facts))
+
+    @cached_property
+    def own_types(self) -> csr_array:
+        """From each thing to its narrowest classes."""
+        return self.most_specific(self.types)
+
+    @cached_property
+    def members(self) -> csr_array:
+        """From each class to all its members."""
+        return self.types.T.tocsr()
+
+    @cached_property
+    def class_sizes(self) -> Floats:
+        """By id, the number of members."""
+        return np.bincount(self.types.indices, minlength=self.size).astype(np.float32)
 
     def with_ancestors(self, classes: csr_array) -> csr_array:
         return ones_where(classes + classes @ self.ancestors)

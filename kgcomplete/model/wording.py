@@ -1,10 +1,34 @@
-"""Counts, lists and tables as plain text."""
+"""Predicates, counts, lists and tables as plain text."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 from kgcomplete.model.inference import Review
+from kgcomplete.model.vocabulary import term
 
+VERBS = {
+    term(name): verb
+    for name, verb in {
+        "rdf:type": "is an instance of",
+        "wdt:P31": "is an instance of",
+        "rdfs:subClassOf": "is a subclass of",
+        "wdt:P279": "is a subclass of",
+        "skos:broader": "is narrower than",
+        "rdfs:subPropertyOf": "is a subproperty of",
+        "rdfs:domain": "has the domain",
+        "rdfs:range": "has the range",
+        "owl:sameAs": "is the same as",
+        "owl:differentFrom": "is different from",
+        "owl:equivalentClass": "is equivalent to",
+        "owl:equivalentProperty": "is equivalent to",
+        "owl:disjointWith": "is disjoint with",
+        "owl:propertyDisjointWith": "is disjoint with",
+        "owl:inverseOf": "is the inverse of",
+        "owl:disjointUnionOf": "is the disjoint union of",
+        "owl:propertyChainAxiom": "follows from the chain",
+        "owl:hasKey": "has the key",
+    }.items()
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # Data must not move a terminal's cursor.
 
 

@@ -32,8 +32,6 @@ def objects_of(role: Term) -> Term:
 class Population:
     def __init__(self, graph: Snapshot) -> None:
         self.graph = graph
-        self._members = csr_array(graph.types.T)
-        self.sizes = np.diff(self._members.indptr)
         self.members = lru_cache(256)(self._members_of)
 
     def _members_of(self, concept: Concept) -> Ids:
@@ -47,7 +45,7 @@ class Population:
             return np.intersect1d(graph.having(concept.replace(_OBJECTS, "<", 1))[:, 2], self.members(THING))
         if concept == THING:
             return np.union1d(graph.type_facts[:, 0], np.setdiff1d(graph.links[:, ::2], graph.classes))
-        return row_of(self._members, graph.terms.id(concept)) if concept in graph.terms else np.empty(0, np.int32)
+        return row_of(graph.members, graph.terms.id(concept)) if concept in graph.terms else np.empty(0, np.int32)
 
     def count(self, target: Concept, given: Concept) -> Count | None:
         base = self.members(given)
@@ -65,9 +63,9 @@ class Population:
         id = self.graph.terms.id(name)
         if name not in self.graph.terms:
             return 0.5
-        parents, children = row_of(self.graph.parents, id), self._children
-        whole = (self.sizes[parents] + children[parents]).min() if len(parents) else len(self.members(THING)) + 1
-        return min(1.0, float((self.sizes[id] + 1) / (whole + 1)))
+        parents, children, sizes = row_of(self.graph.parents, id), self._children, self.graph.class_sizes
+        whole = (sizes[parents] + children[parents]).min() if len(parents) else len(self.members(THING)) + 1
+        return min(1.0, float((sizes[id] + 1) / (whole + 1)))
 
     @cached_property
     def _children(self) -> Ids:
@@ -76,7 +74,9 @@ class Population:
     def common_concepts(self) -> list[Concept]:
         """The largest classes, and the commonest `r some C`."""
         graph, names = self.graph, self.graph.terms.names
-        classes = np.argsort(-self.sizes, kind="stable")[: min(_MAX_CLASSES, np.count_nonzero(self.sizes))]
+        classes = np.argsort(-graph.class_sizes, kind="stable")[
+            : min(_MAX_CLASSES, np.count_nonzero(graph.class_sizes))
+        ]
         uses = Counter[int](graph.links[:, 1].tolist())
         uses |= {mirror: uses[role] for mirror, role in graph.mirrors.items()}
         found: list[tuple[int, Some]] = []

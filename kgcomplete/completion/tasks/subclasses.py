@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.completion.tasks.base import Plan, Task
-from kgcomplete.methods.observations import shared
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy, overlap
+from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.text import words
-from kgcomplete.model.matrices import entries, ones_where, transitive_closure
+from kgcomplete.model.matrices import entries, ones_where, overlap, transitive_closure
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term

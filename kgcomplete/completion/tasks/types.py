@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.completion.tasks.base import Plan, Task
-from kgcomplete.methods.types.votes import own_types, sizes
 from kgcomplete.model.matrices import entries, ones_where
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
@@ -26,11 +25,11 @@ class Types(Task):
 
     def facts(self, graph: Snapshot) -> Triples:
         stated = graph.type_facts[graph.stated.contains(graph.type_facts)]
-        return stated[entries(graph.derive(own_types), stated[:, 0], stated[:, 2]) > 0]
+        return stated[entries(graph.own_types, stated[:, 0], stated[:, 2]) > 0]
 
     def without(self, graph: Snapshot, hidden: Triples, random: np.random.Generator) -> Triples:
         """Half of the hidden types leave the parent class behind, as when someone knew less, and half nothing."""
-        gone, own = graph.matrix(hidden), graph.derive(own_types)
+        gone, own = graph.matrix(hidden), graph.own_types
         vaguer = graph.matrix(hidden[random.random(len(hidden)) < 0.5]) @ graph.parents
         # Sources often spell out a type's superclasses too, and these would give it away.
         erased = ones_where(graph.with_ancestors(gone) - graph.with_ancestors(ones_where(own - gone) + vaguer))
@@ -68,7 +67,7 @@ def _triples(graph: Snapshot, types: csr_array) -> Triples:
 
 
 def _often_narrowest(graph: Snapshot) -> Mask:
-    often: Mask = graph.derive(own_types).sum(axis=0) >= graph.derive(sizes) / 3
+    often: Mask = graph.own_types.sum(axis=0) >= graph.class_sizes / 3
     return often
 
 

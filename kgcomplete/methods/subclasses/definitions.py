@@ -4,15 +4,15 @@ from collections.abc import Hashable, Iterator
 from textwrap import shorten
 
 import numpy as np
+import scipy
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import lsqr
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under, highest, overlap, products
+from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under
 from kgcomplete.methods.subclasses.wording import LONGEST_NAME, MOST_NAMESAKES, Wording, bags, matrix_of, wording
 from kgcomplete.methods.text import STOP_WORDS
-from kgcomplete.model.matrices import entries
+from kgcomplete.model.matrices import entries, highest, overlap, products
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import local_name
 from kgcomplete.model.triples import Ids, IdTriple
@@ -107,9 +107,8 @@ def _as_child(graph: Snapshot) -> csr_array:
 
 def _learned(graph: Snapshot, lower: Ids, upper: Ids, contexts: csr_array) -> csr_array:
     """How often mentions in such contexts agree with the known hierarchy, by ridge regression; a pair's best."""
-    chances = (contexts @ lsqr(contexts, entries(graph.strict_ancestors, lower, upper), damp=3, iter_lim=20)[0]).clip(
-        min=0.01
-    )
+    agree = entries(graph.strict_ancestors, lower, upper)
+    chances = (contexts @ scipy.sparse.linalg.lsqr(contexts, agree, damp=3, iter_lim=20)[0]).clip(min=0.01)
     order = np.argsort(chances, kind="stable")
     pairs = zip(lower[order].tolist(), upper[order].tolist(), strict=True)
     return matrix_of(dict(zip(pairs, chances[order].tolist(), strict=True)), (graph.size, graph.size))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array, eye_array
 
 from kgcomplete.methods.base import Method, Reason
-from kgcomplete.model.matrices import entries, ones_where, scale_columns, strongest
+from kgcomplete.model.matrices import entries, ones_where, overlap, products, scale_columns, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, IdTriple, Triples
@@ -106,28 +106,6 @@ def best_answers(graph: Snapshot, affinity: csr_array, questions: Triples, top: 
         answers.append(asked[rows])
         answers[-1][:, open] = others
     return np.concatenate(answers)
-
-
-def products(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> csr_array:
-    """`narrow[rows] * wide[others]`, without copying the rows of `wide`, whose indices should be sorted."""
-    own = narrow[rows]
-    places = np.stack([np.repeat(others, np.diff(own.indptr)), own.indices])
-    if own.nnz > 100:  # scipy scans whole rows, unless it is asked for more than a tenth as many entries as there are.
-        places = np.pad(places, ((0, 0), (0, max(wide.nnz // 10 + 1 - own.nnz, 0))))
-    data = own.data * entries(wide, *places)[: own.nnz]
-    return csr_array((data, own.indices, own.indptr), shape=own.shape)
-
-
-def overlap(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> Floats:
-    """The dot product of each pair of rows."""
-    sums: Floats = products(narrow, rows, wide, others).sum(axis=1)
-    return sums
-
-
-def highest(matrix: csr_array) -> Floats:
-    """Of each row."""
-    values: Floats = matrix.max(axis=1).toarray()
-    return values
 
 
 def best_under(graph: Snapshot, scores: csr_array, lower: int, upper: int) -> list[int]:

@@ -14,11 +14,10 @@ from kgcomplete.model.wording import listing
 class Instances(Clue):
     def affinity(self, graph: Snapshot) -> csr_array:
         """The share of each class's instances that are in each other class, drawn towards zero where they are few."""
-        members = graph.derive(_members)
-        return scale_rows(members @ graph.types, 1 / (members.sum(axis=1) + 1)).sorted_indices()
+        return scale_rows(graph.members @ graph.types, 1 / (graph.class_sizes + 1)).sorted_indices()
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        shares, counts = graph.derive(self.affinity), np.diff(graph.derive(_members).indptr)
+        shares, counts = graph.derive(self.affinity), graph.class_sizes
         return [
             entries(shares, lower, upper),
             entries(shares, upper, lower),
@@ -28,8 +27,8 @@ class Instances(Clue):
         ]
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        own = row_of(graph.derive(_members), lower)
-        both = np.intersect1d(own, row_of(graph.derive(_members), upper), assume_unique=True)
+        own = row_of(graph.members, lower)
+        both = np.intersect1d(own, row_of(graph.members, upper), assume_unique=True)
         if len(both) <= len(own) / 4:
             return None
         facts, examples = graph.derive(_facts), both[:2].tolist()
@@ -41,10 +40,6 @@ class Instances(Clue):
         ]
         text = f"{len(both)} of its {len(own)} instances are also in {graph.label(upper)}"
         return Reason(f"{text}, such as {listing(map(graph.label, examples))}.", tuple(dict.fromkeys(evidence)))
-
-
-def _members(graph: Snapshot) -> csr_array:
-    return graph.types.T.tocsr()
 
 
 def _facts(graph: Snapshot) -> Triples:

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, overlap
-from kgcomplete.model.matrices import scale_columns, strongest
+from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
+from kgcomplete.model.matrices import overlap, scale_columns, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids
 

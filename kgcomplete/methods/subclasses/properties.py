@@ -7,10 +7,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, overlap
+from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
 from kgcomplete.methods.subclasses.wording import tf_idf
-from kgcomplete.model.matrices import entries, ones_where, row_of, strongest, unit_rows
+from kgcomplete.model.matrices import entries, ones_where, overlap, row_of, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple
 from kgcomplete.model.vocabulary import term

@@ -6,14 +6,17 @@ import numpy as np
 from scipy.sparse import csr_array, hstack, vstack
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under, highest, overlap, products
+from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under
 from kgcomplete.methods.subclasses.properties import Traits
 from kgcomplete.methods.subclasses.wording import tf_idf, wording
 from kgcomplete.model.matrices import (
     at_least,
     entries,
+    highest,
     ones_where,
+    overlap,
+    products,
     row_of,
     scale_columns,
     scale_rows,

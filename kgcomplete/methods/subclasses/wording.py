@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.observations import shared
+from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
 from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.snapshot import Snapshot

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, own_types, shares
+from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, shares
 from kgcomplete.model.matrices import mean_rows
 from kgcomplete.model.snapshot import Snapshot
 
@@ -15,7 +15,7 @@ class Companions(Voting):
     floor = 0.3**4
 
     def ballots(self, graph: Snapshot) -> list[Ballot]:
-        own, votes = graph.derive(own_types), shares(graph, graph.types, self.classes, 0.005)
+        own, votes = graph.own_types, shares(graph, graph.types, self.classes, 0.005)
         return [Ballot(own, votes.power(4), growth=4), Ballot(mean_rows(own), votes)]
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.observations import shared
+from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, record, shares
 from kgcomplete.model.matrices import at_least, row_of, scale_columns
 from kgcomplete.model.settings import Options

@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import observe, shared
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, members, memberships
+from kgcomplete.methods.observations import observe
+from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, memberships
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.settings import Options
@@ -48,7 +49,7 @@ class Encoder(Voting):
         return [Ballot(voters, self.weights), Ballot(voters, self.centres, growth=0), Ballot(voters, labels, growth=0)]
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason | None:
-        peers = row_of(graph.derive(members), kind)
+        peers = row_of(graph.members, kind)
         peers = peers[peers < len(self.vectors)]
         alike = peers[np.argsort(-self.vectors[peers] @ self.vectors[thing], kind="stable")[:3]].tolist()
         if not alike:

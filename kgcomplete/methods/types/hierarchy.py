@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, nearest_parent, own_types, sizes
+from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, nearest_parent
 from kgcomplete.model.matrices import scale_columns, scale_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Triples
@@ -19,13 +19,13 @@ class Hierarchy(Voting):
     last_resort = True
 
     def ballots(self, graph: Snapshot) -> list[Ballot]:
-        size = graph.derive(sizes)
+        size = graph.class_sizes
         children = scale_rows(scale_columns(graph.parents.T.tocsr(), size), 1 / (size + 1))
-        return [Ballot(graph.derive(own_types), children[:, self.classes], growth=0)]
+        return [Ballot(graph.own_types, children[:, self.classes], growth=0)]
 
     def score(self, graph: Snapshot, triples: Triples) -> Floats:
         thing, _, kind = triples.T
-        size, own, parent = graph.derive(sizes), graph.derive(own_types), graph.derive(nearest_parent)[kind]
+        size, own, parent = graph.class_sizes, graph.own_types, graph.derive(nearest_parent)[kind]
         final, company, activity = graph.derive(_habits)
         above, known = graph.ancestors[kind], graph.types[thing]
         reached, refined = above.multiply(known).sum(axis=1), above.multiply(own[thing])
@@ -51,7 +51,7 @@ class Hierarchy(Voting):
 
 
 def _habits(graph: Snapshot) -> tuple[Floats, Floats, Floats]:
-    own = graph.derive(own_types)
+    own = graph.own_types
     direct = own.sum(axis=0)
     links = np.bincount(graph.links[:, ::2].ravel(), minlength=graph.size).astype(np.float32)
-    return direct / (graph.derive(sizes) + 1), own.T @ np.diff(own.indptr) / (direct + 0.01), links
+    return direct / (graph.class_sizes + 1), own.T @ np.diff(own.indptr) / (direct + 0.01), links

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+import scipy
 from scipy.sparse import hstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, shares, sizes
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, shares
 from kgcomplete.model.matrices import ones_where
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -44,9 +44,10 @@ class Linear(Voting):
         x = x[:, chosen]
         gram, moments = (x.T @ x).toarray(order="F"), (x.T @ y).toarray()
         gram[np.diag_indices_from(gram)] += _PENALTY
-        weights = cho_solve(cho_factor(gram, overwrite_a=True, check_finite=False), moments, check_finite=False)
+        factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
+        weights = scipy.linalg.cho_solve(factor, moments, check_finite=False)
         # A class with subclasses would only be predicted by them.
-        common = _largest(y.sum(axis=0) * ((graph.derive(sizes) @ graph.ancestors)[classes] == 0), _PREDICTING_CLASSES)
+        common = _largest(y.sum(axis=0) * ((graph.class_sizes @ graph.ancestors)[classes] == 0), _PREDICTING_CLASSES)
         residuals = (y[:, common].T @ y[:, common]).toarray() - moments[:, common].T @ weights[:, common]
         precision = np.linalg.inv(residuals + _CLASS_PENALTY * np.eye(len(common), dtype=np.float32))
         couplings = (np.eye(len(common)) - precision / precision.diagonal()).astype(np.float32)
@@ -60,7 +61,7 @@ class Linear(Voting):
 
     def quotable(self, graph: Snapshot) -> Ballot:
         """Features that most things have carry weight as an intercept, which says nothing about this thing."""
-        first, usual = graph.derive(self.ballots)[0], graph.derive(sizes)[self.classes] / graph.derive(is_typed).sum()
+        first, usual = graph.derive(self.ballots)[0], graph.class_sizes[self.classes] / graph.derive(is_typed).sum()
         share = shares(graph, ones_where(first.voters), self.classes, 0).toarray()
         is_distinctive = share >= np.minimum(usual + 0.1, (1 + usual) / 2)
         prominence = np.where(np.isin(self.features.kinds[self.chosen], ("ending", "shape")), 0.3, 1)[:, None]

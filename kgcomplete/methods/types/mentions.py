@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import observe, shared
+from kgcomplete.methods.observations import observe
+from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
 from kgcomplete.methods.types.votes import Ballot, Voting
 from kgcomplete.model.matrices import ones_where

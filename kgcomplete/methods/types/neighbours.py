@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, vstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.observations import shared
+from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, memberships
 from kgcomplete.model.matrices import at_least, mean_rows, scale_columns, strongest
 from kgcomplete.model.settings import Options

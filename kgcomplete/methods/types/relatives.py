@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, memberships, own_types, record, shares
+from kgcomplete.methods.types.votes import Ballot, Voting, memberships, record, shares
 from kgcomplete.model.matrices import indicator, mean_rows, ones_where, row_of, strongest
 from kgcomplete.model.snapshot import Snapshot
 
@@ -56,7 +56,7 @@ class Relatives(Voting):
 def _roles(graph: Snapshot) -> _Roles:
     s, p, o = graph.links.T.astype(np.int64)
     near, steps, far = np.concatenate([s, o]), np.concatenate([2 * p, 2 * p + 1]), np.concatenate([o, s])
-    own = graph.derive(own_types)
+    own = graph.own_types
     # Where things have many classes, the commonest tell the most for the least work.
     kinds = strongest(csr_array(own * own.sum(axis=0)), _CLASSES_A_RELATIVE)[far].tocoo()
     keys, role = np.unique(steps[kinds.row] * graph.size + kinds.col, return_inverse=True)

@@ -103,23 +103,9 @@ class Voting(Method):
         ]
 
 
-def sizes(graph: Snapshot) -> Floats:
-    """The number of members of each class."""
-    counts: Floats = graph.types.sum(axis=0)
-    return counts
-
-
 def density(graph: Snapshot) -> float:
     """Among the things that have a type, since those that lose their last one drop out of the counts."""
     return float(graph.types.nnz / max(graph.derive(is_typed).sum(), 1))
-
-
-def members(graph: Snapshot) -> csr_array:
-    return graph.types.T.tocsr()
-
-
-def own_types(graph: Snapshot) -> csr_array:
-    return graph.most_specific(graph.types)
 
 
 def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> csr_array:
@@ -129,17 +115,17 @@ def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> cs
 
 
 def record(graph: Snapshot, peers: Ids, kind: int) -> str:
-    hits = np.isin(peers, row_of(graph.derive(members), kind), assume_unique=True).sum()
+    hits = np.isin(peers, row_of(graph.members, kind), assume_unique=True).sum()
     return f"{hits:,} of {graph.derive(is_typed)[peers].sum():,.0f} such things with a type are {graph.label(kind)}"
 
 
 def from_own_class(graph: Snapshot, thing: int, own: int, kind: int) -> Reason:
-    text = f"Is {graph.label(own)}, and {record(graph, row_of(graph.derive(members), own), kind)}."
+    text = f"Is {graph.label(own)}, and {record(graph, row_of(graph.members, own), kind)}."
     return Reason(text, memberships(graph, [(thing, own)]))
 
 
 def inhabited(graph: Snapshot) -> Ids:
-    return np.flatnonzero(graph.derive(sizes)).astype(np.int32)
+    return np.flatnonzero(graph.class_sizes).astype(np.int32)
 
 
 def is_typed(graph: Snapshot) -> Floats:
@@ -149,7 +135,7 @@ def is_typed(graph: Snapshot) -> Floats:
 def nearest_parent(graph: Snapshot) -> Ids:
     """For each class its smallest parent, or ANY."""
     child, parent = graph.parents.nonzero()
-    order = np.argsort(-graph.derive(sizes)[parent], kind="stable")
+    order = np.argsort(-graph.class_sizes[parent], kind="stable")
     nearest = np.full(graph.size, ANY, np.int32)
     nearest[child[order]] = parent[order]
     return nearest

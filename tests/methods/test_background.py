@@ -1,6 +1,6 @@
 import pytest
 
-from kgcomplete.methods.linking import as_stated, borrowed
+from kgcomplete.methods.background import as_stated, borrowed
 
 PREFIXES = """
 PREFIX : <http://ours.example/>

@@ -24,11 +24,13 @@ _QUORUM = 5  # Linked peers that it takes to refuse a counterpart for its type.
 
 def borrowed(graph: Snapshot) -> Triples:
     """Background triples, restated about the graph's own resources."""
-    return graph.derive(_restate)[0].triples
+    return graph.derive(_restate)[0].triples if len(graph.background) else graph.background
 
 
 def as_stated(graph: Snapshot, triples: Iterable[IdTriple]) -> tuple[IdTriple, ...]:
     """The triples, each borrowed one as the background states it, so that a reader can look it up."""
+    if not len(graph.background):
+        return tuple(triples)
     restated, originals = graph.derive(_restate)
     given = np.array(list(triples), np.int32).reshape(-1, 3)
     rows = restated.find(given)
@@ -91,7 +93,7 @@ def _settle(graph: Snapshot, background: Snapshot, linked: Ids, pairs: Ids) -> l
     things, senses = pairs.T
     is_sole = np.bincount(things)[things] == 1
     peers, counterparts = np.concatenate([linked, pairs[is_sole]]).T
-    kinds, types = graph.most_specific(graph.types), background.types
+    kinds, types = graph.own_types, background.types
     typed = np.diff(types.indptr) > 0
     votes, voters = graph.types[peers].T @ types[counterparts], graph.types[peers].T @ typed[counterparts]
     majority = ones_where(scale_rows(votes.tocsr(), 1 / voters.clip(min=1)) > 0.5)
