@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
+from sys import intern
 
 from kgcomplete.model.errors import InputError
 
@@ -45,7 +46,7 @@ def _rows(text: str, source: str, separator: str, *, quoted: bool = True) -> Ite
         for cells in reader:
             if reader.line_num > line and separator == "\t" and "\t" in "".join(cells):
                 raise csv.Error("a quotation mark is not closed")
-            if any(trimmed := [cell.strip() for cell in cells]):
+            if any(trimmed := [intern(cell.strip()) for cell in cells]):  # Names repeat.
                 yield line, trimmed
             line = reader.line_num + 1
     except csv.Error as error:

@@ -7,7 +7,7 @@ import pyoxigraph as ox
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import RemoteError
 from kgcomplete.model.vocabulary import PREFIXES, term
-from kgcomplete.reading.quads import number_lines
+from kgcomplete.reading.quads import number_statements
 from kgcomplete.reading.remote import Remote
 from kgcomplete.reading.sources import finish
 
@@ -29,7 +29,7 @@ def read_endpoint(url: str, *, name: str | None = None) -> Document:
         cause = "cuts its answers short, and statements with blank nodes cannot be read in pages."
         raise RemoteError(f"{remote.name} {cause} Raise its limit on rows, or load a dump.")
     lines += sorted(linked, key=lambda line: re.sub(r"_:\S+", "", line))
-    terms, quads = number_lines("".join(lines).encode(), ox.RdfFormat.N_QUADS)
+    terms, quads = number_statements(lines)
     return finish(Document(name or remote.name, "SPARQL endpoint", terms, quads))
 
 

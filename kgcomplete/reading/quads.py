@@ -31,6 +31,12 @@ def number_quads(quads: Iterable[ox.Quad]) -> tuple[list[Term], Ids]:
     return _number(blocks, ox.RdfFormat.N_QUADS)
 
 
+def number_statements(lines: Iterable[str]) -> tuple[list[Term], Ids]:
+    """Valid lines of N-Quads, written with single spaces."""
+    stream = iter(lines)
+    return _number(iter(lambda: "".join(islice(stream, _BLOCK_QUADS)).encode(), b""), ox.RdfFormat.N_QUADS)
+
+
 def number_lines(data: bytes, syntax: ox.RdfFormat) -> tuple[list[Term], Ids]:
     """N-Triples or N-Quads, without parsing a term each time that it occurs."""
     try:

@@ -16,7 +16,7 @@ from kgcomplete.reading.conditionals import read_conditional_table
 from kgcomplete.reading.content import Content
 from kgcomplete.reading.headers import Body, find_body
 from kgcomplete.reading.names import cell_namer, concept_namer
-from kgcomplete.reading.quads import number_lines, number_quads
+from kgcomplete.reading.quads import number_quads, number_statements
 
 log = logging.getLogger("kgcomplete")
 
@@ -31,7 +31,7 @@ def read_table(content: Content) -> Document:
     if (conditionals := read_conditional_table(rows, content.name, name)) is not None:
         return Document(content.name, f"{syntax} of conditionals", *number_quads([]), conditionals)
     body = find_body(rows, content.name)
-    terms, quads = number_lines("".join(_lines(body, content)).encode(), ox.RdfFormat.N_TRIPLES)
+    terms, quads = number_statements(_lines(body, content))
     _report_unknown_prefix(terms, content)
     return Document(content.name, f"{syntax} {'with' if body.header_width else 'without'} a header", terms, quads)
 
