@@ -23,10 +23,11 @@ import pyoxigraph as ox
 import kgcomplete
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.completion.publish import publishing
-from kgcomplete.model.inference import Inference, Learned, Report, Run
+from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.view import View
 from kgcomplete.store.draft import now
+from kgcomplete.store.guesses import Guesses
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def add_guesses(kb: KnowledgeBase, count: int, chance: random.Random) -> None:
         guesses[triple] = Inference(triple, confidence, "types", "random", reason, (fact,), "")
     run = Run(f"random-{count}", "types", now(), 0, "0", Options(), graph.settings, {}, Report("Random."))
     with timed(f"admit and store {count:,} guesses"), publishing(kb.store) as draft:
-        draft.add_run(run, Learned(run.report, list(guesses.values())))
+        draft.add_run(run, Guesses.of(list(guesses.values())), {})
         guesses.clear()
 
 

@@ -1,5 +1,6 @@
 """The verbs that change a store. Each ends in one new generation, or changes nothing."""
 
+import gc
 import getpass
 import logging
 from collections.abc import Iterable, Sequence
@@ -92,9 +93,12 @@ def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str 
     _check_device(options.device)
     repair(store)  # An unwritable store should fail now, and not after the training.
     generation = store.current()
-    inputs = generation.snapshot, generation.sources, generation.reviews, generation.conditionals
+    # A copy of the snapshot, since it keeps all that training derives from it, and storing needs the memory.
+    inputs = replace(generation.snapshot), generation.sources, generation.reviews, generation.conditionals
     with _workers(cluster):
         results = [train(task, replace(options, methods=names), *inputs) for task, names in methods.items()]
+    del inputs
+    gc.collect()
     with publishing(store) as draft:
         while results:
             draft.add_run(*results.pop(0))
@@ -165,5 +169,5 @@ def _login() -> str:
 
 def repair(store: Store) -> list[str]:
     """Every write first rebuilds what is damaged, and this one does nothing else."""
-    with publishing(store) as draft:
+    with publishing(store, thorough=True) as draft:
         return sorted(draft.damaged)

@@ -1,7 +1,8 @@
 """Turns scored guesses into what may be stored: new, consistent, closed and permitted."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,43 +17,86 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import Mask, Triples, TripleSet
 from kgcomplete.model.wording import listing
+from kgcomplete.store.guesses import Guesses, Keys, key_of
+
+
+@dataclass(frozen=True, eq=False)
+class Admitted:
+    """The guesses that stand and what follows from them, most confident first."""
+
+    graph: Snapshot
+    guesses: Guesses
+    triples: Triples
+    owners: Ids  # The guess that each triple is, or follows from.
+    premises: Triples  # That guess's own triple.
+
+    def __len__(self) -> int:
+        return len(self.triples)
+
+    def __iter__(self) -> Iterator[Inference]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, n: int) -> Inference:
+        g = self.guesses[self.owners.item(n)]
+        if n not in self._consequences:
+            return g
+        triple, reason = self._consequences[n]
+        return Inference(triple, g.confidence, g.task, g.method, reason, g.evidence, g.run, g.triple)
+
+    @property
+    def keys(self) -> Keys:
+        """Equal only where the inferences are, also between generations."""
+        keys = self.guesses.keys[self.owners]
+        keys[list(self._consequences)] = [key_of(keys.item(n), *rest) for n, rest in self._consequences.items()]
+        return keys
+
+    @cached_property
+    def _consequences(self) -> dict[int, tuple[Triple, str]]:
+        rows = np.flatnonzero((self.triples != self.premises).any(axis=1))
+        _, first, places = np.unique(self.owners[rows], return_index=True, return_inverse=True)
+        sentences = map(self.graph.derive(Wording).sentence, self.premises[rows[first]].tolist())
+        reasons = np.array([f"Follows from the guess that {sentence}." for sentence in sentences], object)[places]
+        return dict(
+            zip(rows.tolist(), zip(self.graph.terms.decode(self.triples[rows]), reasons, strict=True), strict=True)
+        )
 
 
 def admit(
-    graph: Snapshot, guesses: Sequence[Inference], reviews: Sequence[Review]
-) -> tuple[list[Inference], list[Refusal]]:
-    """The guesses that may stand, with what follows from each, most confident first; and why the others may not.
+    graph: Snapshot, scored: Guesses | Sequence[Inference], reviews: Sequence[Review]
+) -> tuple[Admitted, list[Refusal]]:
+    """The guesses that may stand, with what follows from each; and why the others may not.
 
-    A guess that has become known, or whose terms are gone, is in neither list.
+    A guess that has become known, or whose terms are gone, is in neither.
     """
-    guesses, triples = _ranked(graph, guesses)
-    if not guesses:
-        return [], []
-    guards = graph.derive(Guards)
+    guesses = scored if isinstance(scored, Guesses) else Guesses.of(scored)
+    rows = graph.terms.ids(guesses.terms)[guesses.rows]
+    ranked = _ranked(graph, guesses, rows[guesses.starts])
+    triples = rows[guesses.starts[ranked]]
+    if not len(ranked):
+        return Admitted(graph, guesses, triples, ranked, triples), []
+    guards, theory = graph.derive(Guards), graph.derive(Theory.of)
     objections = {
         "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
         "It names an obsolete or ignored term.": _unmentionable(graph, triples),
         "That relation links nothing to itself in the sources.": _loops(graph, triples),
-        "The evidence for it is no longer in the sources.": _unfounded(graph, guesses),
+        "The evidence for it is no longer in the sources.": _unfounded(graph, guesses, rows)[ranked],
     }
-    refusals, standing = [], np.ones(len(guesses), bool)
+    refusals, standing = [], np.ones(len(ranked), bool)
     for why, applies in objections.items():
-        refusals += [Refusal(guesses[i], why) for i in np.flatnonzero(applies & standing).tolist()]
+        refusals += [Refusal(guesses[n], why) for n in ranked[applies & standing].tolist()]
         standing &= ~applies
-    guesses, triples = [guesses[i] for i in np.flatnonzero(standing).tolist()], triples[standing]
+    ranked, triples = ranked[standing], triples[standing]
 
     supposer, facts = guards.supposer(_rejected(reviews), consistent=True), guards.theory.pack(triples)
-    consequences, conflicts = supposer.alone(facts)
-    conflicts |= rivalries(supposer, facts, consequences)
-    refusals += _refusals(graph, guesses, triples, conflicts)
-
-    admitted, theory = ~np.isin(np.arange(len(guesses)), list(conflicts)), graph.derive(Theory.of)
-    if theory is guards.theory:
-        consequences = Consequences(*(column[admitted[consequences.guesses]] for column in consequences))
-    else:  # What rests on reading one property as another is not entailed.
-        strict, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(triples[admitted]))
-        consequences = Consequences(np.flatnonzero(admitted)[strict.guesses], strict.keys)
-    return _inferences(graph, guesses, triples, consequences), refusals
+    supposed, conflicts = supposer.alone(facts)
+    entailed = supposed
+    if theory is not guards.theory:  # What rests on reading one property as another is not entailed.
+        entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(triples))
+    reviving = _reviving(graph, _without(entailed, conflicts))
+    refusals += [Refusal(guesses[ranked[i]], why) for i, why in reviving.items()]
+    conflicts |= rivalries(supposer, facts, _without(supposed, reviving))
+    refusals += _refusals(graph, guesses, ranked, triples, conflicts)
+    return _admitted(graph, guesses, ranked, triples, _without(entailed, {*conflicts, *reviving})), refusals
 
 
 def forbidden(graph: Snapshot, triples: Triples, reviews: Sequence[Review]) -> Mask:
@@ -80,23 +124,19 @@ def _loops(graph: Snapshot, triples: Triples) -> Mask:
     return loops
 
 
-def _ranked(graph: Snapshot, guesses: Sequence[Inference]) -> tuple[list[Inference], Triples]:
+def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> Ids:
     """The new guesses, each triple once, most confident first. The order that they came in does not matter."""
-    triples = graph.terms.encode([guess.triple for guess in guesses])
-    doubt = np.array([-guess.confidence for guess in guesses])
-    task = np.unique([guess.task for guess in guesses], return_inverse=True)[1]
+    names = sorted(set(guesses.tasks))
     places = TripleSet(triples).find(triples)
-    order = np.lexsort((task, places, doubt))
+    order = np.lexsort((list(map(names.index, guesses.tasks)), places, -guesses.confidences))
     order = order[np.sort(np.unique(places[order], return_index=True)[1])]
     usable = (triples >= 0).all(axis=1) & (triples[:, :2] < graph.size).all(axis=1) & ~graph.known.contains(triples)
-    order = order[usable[order]]
-    return [guesses[i] for i in order.tolist()], triples[order]
+    ranked: Ids = order[usable[order]]
+    return ranked
 
 
-def _unfounded(graph: Snapshot, guesses: Sequence[Inference]) -> Mask:
-    evidence = [guess.evidence for guess in guesses]
-    cited = graph.terms.encode(chain.from_iterable(evidence))
-    owners = np.arange(len(guesses)).repeat(list(map(len, evidence)))
+def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples) -> Mask:
+    cited, owners = np.delete(rows, guesses.starts, axis=0), np.arange(len(guesses)).repeat(guesses.cited)
     missing = ~graph.known.contains(cited)
     if missing.any():
         missing[missing] = ~(
@@ -105,8 +145,29 @@ def _unfounded(graph: Snapshot, guesses: Sequence[Inference]) -> Mask:
     return np.isin(np.arange(len(guesses)), owners[missing])
 
 
+def _without(consequences: Consequences, refused: Collection[int]) -> Consequences:
+    kept = ~np.isin(consequences.guesses, list(refused))
+    return Consequences(*(column[kept] for column in consequences))
+
+
+def _reviving(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
+    """Why each guess must go that cannot be stored with all its consequences, as one names an obsolete term."""
+    if not graph.obsolete.any():
+        return {}
+    theory, sentence = graph.derive(Theory.of), graph.derive(Wording).sentence
+    new = theory.unpack(consequences.keys >> 1)
+    named = theory.worth_stating(new)
+    named[named] = graph.obsolete[new[named]].any(axis=1) & ~graph.ignored[new[named]].any(axis=1)
+    owners, first = np.unique(consequences.guesses[named], return_index=True)
+    advice = "which names an obsolete term. Add that term to the setting 'ignore' to leave out only such consequences"
+    return {
+        owner: f"It would follow that {sentence(triple)}, {advice}."
+        for owner, triple in zip(owners.tolist(), new[named][first].tolist(), strict=True)
+    }
+
+
 def _refusals(
-    graph: Snapshot, guesses: Sequence[Inference], triples: Triples, conflicts: dict[int, Conflict]
+    graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, conflicts: dict[int, Conflict]
 ) -> list[Refusal]:
     theory, sentence = graph.derive(Guards).theory, graph.derive(Wording).sentence
     facts = np.unique(np.array([fact for conflict in conflicts.values() for fact in conflict.premises], np.int64))
@@ -123,38 +184,21 @@ def _refusals(
             old = listing([said[fact] for fact in premises if fact in said and fact in known])
             why = f"It conflicts with {others}. " if others else ""
             why += f"It would follow that {new or 'the sources clash'}{old and ', but '}{old}: {rule.meaning}."
-        refusals.append(Refusal(guesses[i], why, tuple(guesses[rival].triple for rival in rivals)))
+        refusals.append(Refusal(guesses[ranked[i]], why, tuple(graph.terms.decode(triples[list(rivals)]))))
     return refusals
 
 
-def _inferences(
-    graph: Snapshot, guesses: Sequence[Inference], triples: Triples, consequences: Consequences
-) -> list[Inference]:
+def _admitted(graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, consequences: Consequences) -> Admitted:
     """Each fact once, credited to the most confident guess that entails it; among equals, to the strongest."""
-    theory, sentence = graph.derive(Theory.of), graph.derive(Wording).sentence
-    strength = np.bincount(consequences.guesses, minlength=len(guesses))
-    rank = np.lexsort((-strength, -np.array([guess.confidence for guess in guesses]))).argsort()
+    theory = graph.derive(Theory.of)
+    strength = np.bincount(consequences.guesses, minlength=len(ranked))
+    rank = np.lexsort((-strength, -guesses.confidences[ranked])).argsort()
     facts = consequences.keys >> 1
     order = np.lexsort((rank[consequences.guesses], facts))
     order = order[firsts(facts[order])]
     new, owners = theory.unpack(facts[order]), consequences.guesses[order]
     kept = theory.worth_stating(new)
-    kept[kept] = ~_unmentionable(graph, new[kept])
+    kept[kept] = ~graph.ignored[new[kept]].any(axis=1)
     new, owners = new[kept], owners[kept]
-    follows = (new != triples[owners]).any(axis=1)
-    order = np.lexsort((*new.T[::-1], follows, rank[owners]))
-    leaders: Ids = np.unique(owners[follows])
-    reasons = {
-        leader: f"Follows from the guess that {sentence(triple)}."
-        for leader, triple in zip(leaders.tolist(), triples[leaders].tolist(), strict=True)
-    }
-    following = iter(graph.terms.decode(new[order[follows[order]]]))
-    inferences = []
-    for owner, indirect in zip(owners[order].tolist(), follows[order].tolist(), strict=True):
-        g = guesses[owner]
-        inferences.append(
-            Inference(next(following), g.confidence, g.task, g.method, reasons[owner], g.evidence, g.run, g.triple)
-            if indirect
-            else g
-        )
-    return inferences
+    order = np.lexsort(((new != triples[owners]).any(axis=1), rank[owners]))
+    return Admitted(graph, guesses, new[order], ranked[owners[order]], triples[owners[order]])

@@ -9,12 +9,17 @@ import shutil
 from collections.abc import Iterable
 from itertools import chain
 
-from kgcomplete.model.inference import Inference, Refusal
+import numpy as np
+
+from kgcomplete.completion.admit import Admitted
+from kgcomplete.model.inference import Refusal
 from kgcomplete.model.vocabulary import PROVENANCE
 from kgcomplete.model.wording import counted
 from kgcomplete.store import database, inferences
 from kgcomplete.store.draft import Draft, share
 from kgcomplete.store.facts import Facts
+from kgcomplete.store.guesses import key_of
+from kgcomplete.store.inferences import InferenceTable
 from kgcomplete.store.manifest import DATABASE, DERIVED, GRAPH, INFERENCES, TERMS
 
 log = logging.getLogger("kgcomplete")
@@ -23,20 +28,21 @@ log = logging.getLogger("kgcomplete")
 _FACTS = f"{DERIVED}/facts"
 _FACT_FILES = f"{_FACTS}.txt", f"{_FACTS}.npz"
 _GUESSES = f"{DERIVED}/guesses"
-_GUESS_TABLE, _GUESS_RUNS = f"{_GUESSES}.sqlite", f"{_GUESSES}.nq"
+_GUESS_TABLE, _GUESS_RUNS = f"{_GUESSES}-table.sqlite", f"{_GUESSES}-runs.nq"
+_WORTH_A_WORD = 20_000  # Fewer are written in a moment.
 
 #: The N-Quads to add, and those to remove first.
 _Patch = tuple[Iterable[bytes], Iterable[bytes]]
 _NO_PATCH: _Patch = (), ()
 
 
-def index(draft: Draft, admitted: list[Inference], refused: list[Refusal]) -> None:
+def index(draft: Draft, admitted: Admitted, refused: list[Refusal]) -> None:
     facts = _facts_layer(draft)
     if draft.manifest.runs:
         start, guesses = _GUESSES, _guesses_layer(draft, admitted, refused, facts is not None)
     else:
         start, guesses = _FACTS, None
-        inferences.update(draft.folder / INFERENCES, (), ())
+        inferences.update(draft.folder / INFERENCES, (), (), {})
     added, removed = (b"".join(chain(*lines)) for lines in zip(facts or _NO_PATCH, guesses or _NO_PATCH, strict=True))
     database.write(draft.folder / DATABASE, draft.folder / start, *[[added]] * bool(added), removed=removed)
 
@@ -57,37 +63,42 @@ def _facts_layer(draft: Draft) -> _Patch | None:
         if _is_small(len(added) + len(removed), len(facts)):
             draft.keep(_FACTS)
             return chain(*added.nquads()), chain(*removed.nquads())
-    if triples := len(facts):
-        log.info("Indexing %s", counted(triples, "triple"))
+    if len(facts) > _WORTH_A_WORD:
+        log.info("Indexing %s, with those that they entail", counted(len(facts), "triple"))
     database.write(folder / _FACTS, None, *facts.nquads())
     for name, copy in zip((TERMS, GRAPH), _FACT_FILES, strict=True):
         share(folder / name, folder / copy)
     return None
 
 
-def _guesses_layer(draft: Draft, admitted: list[Inference], refused: list[Refusal], same_facts: bool) -> _Patch | None:
-    """Also writes the table of inferences, which tells what has changed. None if the layer is new."""
+def _guesses_layer(draft: Draft, admitted: Admitted, refusals: list[Refusal], same_facts: bool) -> _Patch | None:
+    """Also writes the table of inferences, whose keys tell what has changed. None if the layer is new."""
     from kgcomplete.completion import materialise  # A load without guesses is spared importing rdflib.
 
-    folder, runs = draft.folder, draft.manifest.runs
-    lines = {materialise.nquads([triple], PROVENANCE) for triple in materialise.describe_runs(runs.values())}
-    base = draft.base if same_facts and draft.base and draft.base.runs else None
-    if base and any(run.id != runs[task].id for task, run in base.runs.items() if task != "boxes"):
-        base = None  # Every statement of that task has a new IRI.
-    if base:
-        shutil.copyfile(base.folder / _GUESS_TABLE, folder / INFERENCES)
-    came, went = inferences.update(folder / INFERENCES, admitted, refused)
-    if base and _is_small(len(came) + len(went), len(admitted)):
-        draft.keep(_GUESSES)
-        old = set((folder / _GUESS_RUNS).read_bytes().splitlines(keepends=True))
-        return (
-            chain(lines - old, materialise.provenance(came), materialise.tiers(came)),
-            chain(old - lines, materialise.provenance(went), materialise.tiers(went)),
-        )
-    if admitted:
-        log.info("Writing %s", counted(len(admitted), "guess"))
-    parts = materialise.tiers(admitted), chain(lines, materialise.provenance(admitted))
-    database.write(folder / _GUESSES, folder / _FACTS, *parts, compact=bool(admitted))
+    folder, keys, refused = draft.folder, admitted.keys, {key_of(refusal): refusal for refusal in refusals}
+    runs = {materialise.nquads([t], PROVENANCE) for t in materialise.describe_runs(draft.manifest.runs.values())}
+    if same_facts and draft.base and _GUESS_TABLE in draft.base.manifest.files:
+        old = InferenceTable(draft.base.folder / _GUESS_TABLE)
+        held = np.fromiter(old.keys("inferences"), np.int64)
+        new, went = np.flatnonzero(~np.isin(keys, held)), held[~np.isin(held, keys)].tolist()
+        if _is_small(len(new) + len(went), len(admitted)):
+            draft.keep(_GUESSES)
+            came = {keys.item(n): admitted[n] for n in new.tolist()}
+            if came or went or refused.keys() != set(old.keys("refusals")):
+                shutil.copyfile(folder / _GUESS_TABLE, folder / INFERENCES)
+                inferences.update(folder / INFERENCES, came.items(), went, refused)
+            else:
+                share(folder / _GUESS_TABLE, folder / INFERENCES)
+            old_runs = set((folder / _GUESS_RUNS).read_bytes().splitlines(keepends=True))
+            return (
+                chain(runs - old_runs, materialise.quads(came.values())),
+                chain(old_runs - runs, materialise.quads(map(old.with_key, went))),
+            )
+    if len(admitted) > _WORTH_A_WORD:
+        log.info("Writing %s, with those that follow from others", counted(len(admitted), "guess"))
+    inferences.update(folder / INFERENCES, ((keys.item(n), admitted[n]) for n in keys.argsort().tolist()), (), refused)
+    quads = chain(runs, materialise.quads(admitted))
+    database.write(folder / _GUESSES, folder / _FACTS, quads, compact=bool(admitted))
     share(folder / INFERENCES, folder / _GUESS_TABLE)
-    (folder / _GUESS_RUNS).write_bytes(b"".join(sorted(lines)))
+    (folder / _GUESS_RUNS).write_bytes(b"".join(sorted(runs)))
     return None

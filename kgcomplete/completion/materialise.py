@@ -89,14 +89,12 @@ def nquads(triples: Iterable[Triple], graph: Term) -> bytes:
     return lines(triples, f"{graph} .").encode()
 
 
-def provenance(guesses: Iterable[Inference]) -> Iterator[bytes]:
-    """N-Quads for `kgc:provenance`."""
-    return (nquads(describe(guess), PROVENANCE) for guess in guesses)
-
-
-def tiers(guesses: Iterable[Inference]) -> Iterator[bytes]:
-    """N-Quads for `kgc:inferred`, and for the graphs that thresholds read."""
-    return (nquads([guess.triple], graph) for guess in guesses for graph in graphs_holding(guess.confidence))
+def quads(guesses: Iterable[Inference]) -> Iterator[bytes]:
+    """N-Quads for `kgc:provenance`, for `kgc:inferred`, and for the graphs that thresholds read."""
+    for guess in guesses:
+        triple = " ".join(guess.triple)
+        yield nquads(describe(guess), PROVENANCE)
+        yield "".join([f"{triple} {graph} .\n" for graph in graphs_holding(guess.confidence)]).encode()
 
 
 @cache

@@ -9,12 +9,13 @@ from itertools import chain
 
 import numpy as np
 
+from kgcomplete.completion.admit import admit
 from kgcomplete.completion.indexing import index
 from kgcomplete.completion.runs import train
 from kgcomplete.deduction import deduce, has_clashes
 from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.inference import Inference, Refusal, Review
+from kgcomplete.model.inference import Review
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
@@ -32,11 +33,11 @@ log = logging.getLogger("kgcomplete")
 
 
 @contextmanager
-def publishing(store: Store) -> Iterator[Draft]:
+def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
     """Lend a draft to change. It becomes the current generation, unless anything fails."""
     try:
         with store.drafting() as folder:
-            draft = Draft(folder, store.current() if store.newest() else None)
+            draft = Draft(folder, store.current() if store.newest() else None, thorough)
             yield draft
             if draft.changed:
                 _derive(draft)
@@ -45,6 +46,8 @@ def publishing(store: Store) -> Iterator[Draft]:
                 draft.base = draft.previous = None  # So that it can be removed.
                 store.current()
     except (OSError, sqlite3.Error) as error:
+        if "Corruption" in str(error):
+            raise StoreError("The store's database is damaged. Run 'kgcomplete repair'.") from error
         cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
         raise StoreError(f"The store cannot be written: {cause}.") from error
 
@@ -69,14 +72,11 @@ def _derive(draft: Draft) -> None:
     for run in draft.lost_runs():
         conditionals = Generation(draft.folder, draft.manifest).conditionals
         draft.add_run(*train(run.task, run.options, graph, [*draft.manifest.sources.values()], reviews, conditionals))
-    admitted, refused = list[Inference](), list[Refusal]()
-    if guesses := list(draft.guesses()):
-        from kgcomplete.completion.admit import admit
-
+    if guesses := draft.guesses():
         log.info("Checking %s against what is known", counted(len(guesses), "guess"))
-        admitted, refused = admit(graph, guesses, reviews)
+    admitted, refused = admit(graph, guesses, reviews)
     index(draft, admitted, refused)
-    draft.manifest.confidences = tuple(sorted(map(percent, {guess.confidence for guess in admitted})))
+    draft.manifest.confidences = tuple(map(percent, np.unique(guesses.confidences[admitted.owners]).tolist()))
     draft.manifest.counts = {
         "asserted": len(graph.asserted),
         "entailed": len(graph.entailed),

@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from kgcomplete.methods import default_methods, methods_of
 from kgcomplete.model.concepts import Conditional
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.inference import Learned, Review, Run
+from kgcomplete.model.inference import Arrays, Review, Run
 from kgcomplete.model.settings import TASKS, Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.version import __version__
 from kgcomplete.store.draft import now
+from kgcomplete.store.guesses import Guesses
 from kgcomplete.store.manifest import Source
 
 log = logging.getLogger("kgcomplete")
@@ -56,7 +57,7 @@ def train(
     sources: Sequence[Source],
     reviews: Sequence[Review],
     conditionals: Sequence[Conditional],
-) -> tuple[Run, Learned]:
+) -> tuple[Run, Guesses, Arrays]:
     log.info("Learning %s", task)
     started, clock = now(), time.perf_counter()
     if task == "boxes":
@@ -72,4 +73,5 @@ def train(
     causes = task, __version__, options, graph.settings, sorted(set(digests.values())), decisions
     id = hashlib.blake2b(repr(causes).encode(), digest_size=8).hexdigest()
     seconds = round(time.perf_counter() - clock, 2)
-    return Run(id, task, started, seconds, __version__, options, graph.settings, digests, learned.report), learned
+    run = Run(id, task, started, seconds, __version__, options, graph.settings, digests, learned.report)
+    return run, Guesses.of(learned.guesses), learned.model

@@ -2,18 +2,18 @@
 
 import logging
 import shutil
-from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.inference import Inference, Learned, Run
+from kgcomplete.model.inference import Arrays, Run
 from kgcomplete.model.version import __version__
 from kgcomplete.store import arrays, integrity, sources
 from kgcomplete.store.directory import sync
 from kgcomplete.store.generation import Generation
+from kgcomplete.store.guesses import Guesses
 from kgcomplete.store.manifest import (
     DERIVED,
     LEARNED,
@@ -44,9 +44,9 @@ def share(path: Path, copy: Path) -> None:
 class Draft:
     """Starts as the previous generation's sound files, hard-linked. A linked file is replaced, never written to."""
 
-    def __init__(self, folder: Path, previous: Generation | None) -> None:
+    def __init__(self, folder: Path, previous: Generation | None, thorough: bool) -> None:
         self.folder, self.previous = folder, previous
-        self.damaged = integrity.damaged(previous) if previous else set()
+        self.damaged = integrity.damaged(previous, thorough) if previous else set()
         if self.damaged & {REVIEWS}:
             raise StoreError(f"The store's {REVIEWS} is damaged. Restore it from a backup.")
         if self.damaged:
@@ -98,21 +98,20 @@ class Draft:
             if not (folder / f"{digest}.npz").exists():
                 sources.restore(folder, digest)
 
-    def add_run(self, run: Run, learned: Learned) -> None:
-        guesses, model = self._learned(run.task)
-        guesses.unlink(missing_ok=True)
-        model.unlink(missing_ok=True)
-        arrays.save_guesses(guesses, learned.guesses)
-        arrays.save(model, learned.model)
+    def add_run(self, run: Run, guesses: Guesses, model: Arrays) -> None:
+        for path in (paths := self._learned(run.task)):
+            path.unlink(missing_ok=True)
+        guesses.save(paths[0])
+        arrays.save(paths[1], model)
         self.manifest.runs[run.task] = run
 
     def lost_runs(self) -> list[Run]:
         return [run for task, run in self.manifest.runs.items() if not all(map(Path.exists, self._learned(task)))]
 
-    def guesses(self) -> Iterator[Inference]:
+    def guesses(self) -> Guesses:
         """The scored guesses of every task."""
-        for task, run in sorted(self.manifest.runs.items()):
-            yield from arrays.load_guesses(self._learned(task)[0], run)
+        runs = sorted(self.manifest.runs.items())
+        return sum((Guesses.load(self.folder / guesses_file(task), run) for task, run in runs), Guesses.of([]))
 
     def _learned(self, task: str) -> tuple[Path, Path]:
         return self.folder / guesses_file(task), self.folder / model_file(task)

@@ -17,14 +17,17 @@ Order: TypeAlias = Literal["confidence", "doubt", "triple"]
 _COLUMNS = "subject, predicate, object, confidence, task, method, reason, evidence, run, follows_from"
 _KEY = "subject, predicate, object"
 _IS_TRIPLE = "subject = ? AND predicate = ? AND object = ?"
+_REFUSALS = f"SELECT {_COLUMNS}, why, rivals FROM refusals"
 _ORDERS = {"confidence": f"confidence DESC, {_KEY}", "doubt": f"confidence, {_KEY}", "triple": _KEY}
 _TABLES = f"""
     PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS inferences ({_COLUMNS}, PRIMARY KEY ({_KEY})) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS refusals ({_COLUMNS}, why, rivals, PRIMARY KEY ({_KEY})) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS inferences (key INTEGER PRIMARY KEY, {_COLUMNS});
+    CREATE TABLE IF NOT EXISTS refusals (key INTEGER PRIMARY KEY, {_COLUMNS}, why, rivals);
 """
 # by_confidence holds every column that filters use, so that counting and paging need not read the long rows.
 _INDEXES = f"""
+    CREATE UNIQUE INDEX IF NOT EXISTS by_triple ON inferences ({_KEY});
+    CREATE UNIQUE INDEX IF NOT EXISTS refusals_by_triple ON refusals ({_KEY});
     CREATE INDEX IF NOT EXISTS by_confidence ON inferences (confidence DESC, {_KEY}, task, method, follows_from);
     CREATE INDEX IF NOT EXISTS by_object ON inferences (object, confidence DESC);
     CREATE INDEX IF NOT EXISTS by_premise ON inferences (follows_from) WHERE follows_from != '';
@@ -74,16 +77,24 @@ class InferenceTable:
         return sqlite3.connect(self._address, uri=True, check_same_thread=False, cached_statements=0)
 
     def get(self, triple: Triple) -> Inference | None:
-        row = self._connection.execute(f"SELECT * FROM inferences WHERE {_IS_TRIPLE}", triple).fetchone()
+        row = self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE {_IS_TRIPLE}", triple).fetchone()
         return _inference(*row) if row else None
 
     def refusal(self, triple: Triple) -> Refusal | None:
-        row = self._connection.execute(f"SELECT * FROM refusals WHERE {_IS_TRIPLE}", triple).fetchone()
+        row = self._connection.execute(f"{_REFUSALS} WHERE {_IS_TRIPLE}", triple).fetchone()
         return _refusal(*row) if row else None
+
+    def keys(self, table: Literal["inferences", "refusals"]) -> Iterator[int]:
+        return chain.from_iterable(self._connection.execute(f"SELECT key FROM {table}"))
+
+    def with_key(self, key: int) -> Inference:
+        return _inference(
+            *self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE key = ?", [key]).fetchone()
+        )
 
     def displaced_by(self, triple: Triple) -> list[Refusal]:
         """The guesses that were refused because they conflict with this one."""
-        rows = self._connection.execute("SELECT * FROM refusals WHERE instr(rivals, ?)", [_join([triple])])
+        rows = self._connection.execute(f"{_REFUSALS} WHERE instr(rivals, ?)", [_join([triple])])
         return [refusal for row in rows if triple in (refusal := _refusal(*row)).rivals]
 
     def select(
@@ -120,25 +131,18 @@ class InferenceTable:
         return dict(self._connection.execute(query, values))
 
 
-def update(
-    path: Path, admitted: Iterable[Inference], refused: Iterable[Refusal]
-) -> tuple[list[Inference], list[Inference]]:
-    """Make the file, new or not, hold just these. Returns the inferences that came and those that went."""
+def update(path: Path, came: Iterable[tuple[int, Inference]], went: Iterable[int], refused: dict[int, Refusal]) -> None:
+    """Add and remove inferences by their keys, and hold just these refusals. The file is made if it is not there."""
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(_TABLES)
-        _replace(connection, "refusals", {(*_row(r.guess), r.why, _join(r.rivals)): r for r in refused})
-        came, went = _replace(connection, "inferences", {_row(guess): guess for guess in admitted})
+        held = {key for (key,) in connection.execute("SELECT key FROM refusals")}
+        refusals = ((key, *_row(r.guess), r.why, _join(r.rivals)) for key, r in refused.items() if key not in held)
+        with connection:
+            connection.executemany("DELETE FROM inferences WHERE key = ?", zip(went))
+            connection.executemany("DELETE FROM refusals WHERE key = ?", zip(held - refused.keys()))
+            connection.executemany(f"INSERT INTO inferences VALUES (?{', ?' * 10})", ((k, *_row(g)) for k, g in came))
+            connection.executemany(f"INSERT INTO refusals VALUES (?{', ?' * 12})", refusals)
         connection.executescript(_INDEXES)
-    return came, [_inference(*row) for row in went]
-
-
-def _replace(connection: sqlite3.Connection, table: str, rows: dict[Any, Any]) -> tuple[list[Any], list[Any]]:
-    went = [row for row in connection.execute(f"SELECT * FROM {table}") if rows.pop(row, None) is None]
-    with connection:
-        connection.executemany(f"DELETE FROM {table} WHERE {_IS_TRIPLE}", (row[:3] for row in went))
-        if came := sorted(rows):
-            connection.executemany(f"INSERT OR REPLACE INTO {table} VALUES ({','.join('?' * len(came[0]))})", came)
-    return list(rows.values()), went
 
 
 def _row(guess: Inference) -> tuple[Any, ...]:

@@ -23,11 +23,11 @@ def missing(generation: Generation) -> set[str]:
     }
 
 
-def damaged(generation: Generation) -> set[str]:
-    """Reads every byte."""
+def damaged(generation: Generation, thorough: bool = True) -> set[str]:
+    """Reads every byte; unless `thorough`, not those of RocksDB's tables, which it checks itself when it reads them."""
     found, seen = missing(generation), dict[int, tuple[int, int]]()
     for name, written in generation.manifest.files.items():
-        if name not in found:
+        if name not in found and (thorough or not name.endswith(".sst")):
             path = generation.folder / name
             inode = path.stat().st_ino  # The two databases share most of their files.
             if seen.setdefault(inode, seen.get(inode) or fingerprint(path)) != written:

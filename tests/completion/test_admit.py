@@ -78,6 +78,8 @@ def test_what_needs_two_guesses_is_not_stored():
         (":a :knows :b .", [], ":a :knows :a", "itself"),
         (":in a owl:TransitiveProperty . :a :in :b .", [], ":b :in :a", "itself"),
         (":Old owl:deprecated true .", [], ":x a :Old", "obsolete"),
+        (":Old owl:deprecated true . :A rdfs:subClassOf :Old .", [], ":x a :A", "x is an instance of Old, which"),
+        (":Old owl:deprecated true ; rdfs:subClassOf :A . :x wdt:P31 :A .", [], ":A rdfs:subClassOf :B", "obsolete"),
     ],
 )
 def test_a_guess_is_refused_with_its_cause_and_rivals(turtle, rivals, loser, why):
@@ -93,11 +95,18 @@ def test_a_guess_is_refused_with_its_cause_and_rivals(turtle, rivals, loser, why
         (":A owl:disjointWith :B . :x a :A, :B .", ":x a :C"),
         (":a :likes :a .", ":b :likes :b"),
         (":x wdt:P31 :A . :B wdt:P279 :C .", ":x wdt:P31 :B"),
-        (":Old owl:deprecated true ; rdfs:subClassOf :A .", ":A rdfs:subClassOf :B"),
+        (":Old owl:deprecated true ; rdfs:subClassOf :A .", ":x a :A"),
     ],
 )
 def test_a_harmless_guess_is_admitted_and_adds_nothing_else(turtle, text):
     assert confidences(outcome(turtle, {text: 0.5})[0]) == expect({text: 0.5})
+
+
+def test_ignoring_an_obsolete_term_leaves_out_only_the_consequences_that_name_it():
+    turtle = ":Old owl:deprecated true . :A rdfs:subClassOf :Old, :B ; owl:disjointWith :C ."
+    guesses = {":x a :A": 0.9, ":x a :C": 0.5}
+    assert confidences(outcome(turtle, guesses)[0]) == expect({":x a :C": 0.5})
+    assert confidences(outcome(turtle, guesses, ignore=(f"<{EX}Old>",))[0]) == expect({":x a :A": 0.9, ":x a :B": 0.9})
 
 
 def test_a_refused_guess_does_not_displace_others():
@@ -140,7 +149,7 @@ def test_a_guess_goes_when_it_is_known_or_has_lost_its_evidence_or_terms():
     )
 
     admitted, refused = admit(graph, [guess(stated), guess(triple(":a :p :gone")), unfounded, kept, kept], [])
-    assert admitted == [kept]
+    assert list(admitted) == [kept]
     assert [(refusal.guess, "evidence" in refusal.why) for refusal in refused] == [(unfounded, True)]
 
 
@@ -179,4 +188,5 @@ def test_admitting_in_bulk_is_admitting_one_at_a_time(seed):
     admitted, refused = admit(graph, chance.sample(guesses, len(guesses)), [])
     assert {inference.triple: inference.confidence for inference in admitted} == expected
     assert all(set(refusal.rivals) <= set(accepted) for refusal in refused)
-    assert (admitted, refused) == admit(graph, guesses, [])
+    again, refused_again = admit(graph, guesses, [])
+    assert (list(admitted), refused) == (list(again), refused_again)

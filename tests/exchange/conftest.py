@@ -12,10 +12,11 @@ import pyoxigraph as ox
 import pytest
 
 from kgcomplete.completion.publish import publishing
-from kgcomplete.model.inference import Inference, Learned, Report, Run
+from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.reading import read_bytes, remote
+from kgcomplete.store.guesses import Guesses
 
 ZOO = """PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX owl: <http://www.w3.org/2002/07/owl#>
@@ -46,7 +47,7 @@ class Zoo:
         digests = {source.name: source.digest for source in now.sources}
         run = Run(now.id, "types", "2026-01-01T00:00:00+00:00", 1.0, "0", Options(), now.settings, digests, report)
         with publishing(self.kb.store) as draft:
-            draft.add_run(run, Learned(report, guesses))
+            draft.add_run(run, Guesses.of(guesses), {})
 
     def stored(self, threshold=0.5):
         return {g.triple: g.confidence for g in self.kb.generation.inferences.select() if g.confidence >= threshold}

@@ -11,8 +11,9 @@ import pytest
 
 import kgcomplete
 from kgcomplete.completion.publish import publishing
-from kgcomplete.model.inference import Inference, Learned, Report, Run
+from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options, Settings
+from kgcomplete.store.guesses import Guesses
 from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig
 from kgcomplete.web.pages.display import fact_url
@@ -42,7 +43,7 @@ def guess_at(kb, tmp_path, confidences):
     ]
     with publishing(kb.store) as draft:
         made = Run("run", "links", "2030-01-01T00:00:00Z", 0, "0", Options(), Settings(), {}, Report(""))
-        draft.add_run(made, Learned(made.report, guesses))
+        draft.add_run(made, Guesses.of(guesses), {})
     return kb.generation
 
 

@@ -1,10 +1,11 @@
 import pytest
 
 from kgcomplete.completion.publish import publishing
-from kgcomplete.model.inference import Inference, Learned, Report, Run
+from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.reading import read_bytes
+from kgcomplete.store.guesses import Guesses
 
 PREFIX = """PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
 PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
@@ -39,7 +40,7 @@ class Helpers:
         digests = {source.name: source.digest for source in now.sources}
         made = Run(run, "types", "2026-01-01T00:00:00+00:00", 1.0, "0", Options(), now.settings, digests, report)
         with publishing(kb.store) as draft:
-            draft.add_run(made, Learned(report, guesses))
+            draft.add_run(made, Guesses.of(guesses), {})
 
     @staticmethod
     def quads(kb):
