@@ -73,7 +73,7 @@ class Features:
         columns = np.array([column.get(key, -1) for key in seen.keys], np.int32)
         kept = np.flatnonzero(columns >= 0).astype(np.int32)
         choice = indicator(kept, columns[kept], (len(seen.keys), len(self.keys)))
-        return (seen.sources @ choice.astype(np.int64)).sorted_indices()
+        return (seen.sources @ choice.astype(np.int32)).sorted_indices()
 
     def _weighted(self, graph: Snapshot) -> csr_array:
         matrix = scale_columns(self.present(graph), self.weights)

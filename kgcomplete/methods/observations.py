@@ -47,7 +47,7 @@ def observe(graph: Snapshot) -> Observations:
 
 
 def _observe(graph: Snapshot) -> Observations:
-    triples = graph.derive(observable)
+    triples = observable(graph)
     naming = np.isin(triples[:, 1], graph.terms.ids(LABELS))
     foreign = np.setdiff1d(graph.background[:, 0], triples[:, ::2])
     unnamed = np.setdiff1d(np.flatnonzero(graph.terms.is_iri), np.concatenate([triples[naming, 0], foreign]))
@@ -66,14 +66,21 @@ def _observe(graph: Snapshot) -> Observations:
     link = np.setdiff1d(np.arange(len(triples)), literal)
     s, p, o = triples[link].T.astype(np.int64)
     for kind, own, other in (("has", s, None), ("of", o, None), ("to", s, o), ("from", o, s)):
-        codes, column = np.unique(p * graph.size + (0 if other is None else other), return_inverse=True)
-        pairs = (divmod(code, graph.size) for code in codes.tolist())
+        every = p * graph.size + (0 if other is None else other)
+        # Most of these are seen only once, and would be most of the keys.
+        codes, column, counts = np.unique(every, return_inverse=True, return_counts=True)
+        recurs = (counts > 1) | (other is None)
+        pairs = (divmod(code, graph.size) for code in codes[recurs].tolist())
         ids = [keys.setdefault(f"{kind} {p} {'' if other is None else value}", len(keys)) for p, value in pairs]
-        parts.append(np.stack([own, np.array(ids, np.int64)[column], link], axis=1))
+        key_of = np.zeros(len(codes), np.int64)
+        key_of[recurs] = ids
+        parts.append(np.stack([own, key_of[column], link], axis=1)[recurs[column]])
     resources, columns, rows = np.concatenate(parts).T
     first = np.unique(resources * len(keys) + columns, return_index=True)[1]
     at = (resources[first].astype(np.int32), columns[first].astype(np.int32))
-    return Observations(list(keys), triples, csr_array((rows[first] + 1, at), shape=(graph.size, len(keys))))
+    return Observations(
+        list(keys), triples, csr_array((rows[first].astype(np.int32) + 1, at), shape=(graph.size, len(keys)))
+    )
 
 
 def _of_name(name: str) -> Iterator[str]:

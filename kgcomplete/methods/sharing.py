@@ -1,38 +1,33 @@
-"""Work that depends on neither types nor the hierarchy is done once, for all the trials that hide those."""
+"""Work that a trial's hiding leaves unchanged is done once, for all trials and the whole graph."""
 
 from collections.abc import Callable
-from threading import RLock
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
 from kgcomplete.methods.background import borrowed
+from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Terms, Triples
+from kgcomplete.model.triples import Triples
 
 T = TypeVar("T")
 
-_remembered: WeakKeyDictionary[Terms, tuple[int, dict[Callable[..., Any], Any]]] = WeakKeyDictionary()
-_remembering = RLock()
+
+def observable(graph: Snapshot) -> Triples:
+    """Everything but types, the hierarchy and axioms."""
+    return np.concatenate([graph.attributes, graph.links, borrowed(graph)])
 
 
 def shared(graph: Snapshot, compute: Callable[[Snapshot], T]) -> T:
-    """Like `graph.derive`, but shared among all graphs with the same terms and `observable` triples."""
-    with _remembering:
-        results = graph.derive(_results)
-        if compute not in results:
-            results[compute] = compute(graph)
-        result: T = results[compute]
-        return result
+    """Like `graph.derive`, for what depends on the `observable` triples alone."""
+    return graph.derive(_memo).get(compute, graph)
 
 
-def _results(graph: Snapshot) -> dict[Callable[..., Any], Any]:
-    digest = hash(graph.derive(observable).tobytes())
-    if _remembered.get(graph.terms, (None,))[0] != digest:
-        _remembered[graph.terms] = digest, {}
-    return _remembered[graph.terms][1]
+def _memo(graph: Snapshot) -> Memo:
+    return graph.terms.memo.get(_latest)(hash(observable(graph).tobytes()))
 
 
-def observable(graph: Snapshot) -> Triples:
-    return np.concatenate([graph.attributes, graph.links, borrowed(graph)])
+def _latest() -> Callable[[int], Memo]:
+    """Where hiding changes which links are entailed, every trial differs, and their work must not pile up."""
+    return lru_cache(1)(lambda digest: Memo())

@@ -1,10 +1,11 @@
 """Sparse matrices: relations between terms as ones, and weighted rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 
 from kgcomplete.model.triples import Floats, Ids
 
@@ -97,10 +98,19 @@ def strongest(matrix: csr_array, top: int) -> csr_array:
     return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
-def at_least(matrix: csr_array, floor: float) -> csr_array:
+def at_least(matrix: csr_array | Floats, floor: float) -> csr_array:
+    if isinstance(matrix, np.ndarray):
+        places = np.divmod(np.flatnonzero(matrix >= floor), matrix.shape[1])
+        return csr_array((matrix[places], np.array(places, np.int32)), shape=matrix.shape)
+    matrix = matrix.tocsr()
     kept = _with_data(matrix, matrix.data * (matrix.data >= floor))
     kept.eliminate_zeros()
     return kept
+
+
+def in_blocks(work: Callable[[csr_array], csr_array], matrix: csr_array, rows: int = 20_000) -> csr_array:
+    """Row-wise work whose intermediate results would be too large all at once."""
+    return vstack([work(matrix[start : start + rows]) for start in range(0, max(matrix.shape[0], 1), rows)], "csr")
 
 
 def _with_data(matrix: csr_array, data: NDArray[Any]) -> csr_array:

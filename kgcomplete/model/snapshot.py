@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from kgcomplete.model import vocabulary
 from kgcomplete.model.matrices import indicator, ones_where, transitive_closure
+from kgcomplete.model.memo import Memo
 from kgcomplete.model.settings import Settings
-from kgcomplete.model.terms import Term, is_iri, language_of, local_name, text_of
-from kgcomplete.model.triples import Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
+from kgcomplete.model.terms import Term, is_iri, local_name, text_of
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
 from kgcomplete.model.wikidata import as_labelled
 
 T = TypeVar("T")
@@ -28,7 +29,7 @@ class Snapshot:
     entailed: Triples  # Disjoint from `asserted`.
     settings: Settings = field(default_factory=Settings)
     background: Triples = field(default_factory=lambda: np.empty((0, 3), np.int32))  # Evidence that no query sees.
-    _derived: dict[Callable[..., Any], Any] = field(default_factory=dict, init=False, repr=False)
+    _memo: Memo = field(default_factory=Memo, init=False, repr=False)
 
     @property
     def size(self) -> int:
@@ -36,10 +37,12 @@ class Snapshot:
 
     def derive(self, compute: Callable[["Snapshot"], T]) -> T:
         """`compute(self)`, remembered for as long as the snapshot lives, so that methods can share work."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        result: T = self._derived[compute]
-        return result
+        return self._memo.get(compute, self)
+
+    def forget(self) -> None:
+        """Frees what was derived from this graph and from its terms."""
+        self._memo.clear()
+        self.terms.memo.clear()
 
     def renumbered(self, first: list[Term]) -> "Snapshot":
         """The same graph with `first` as its first resources: the ids that a model was trained on."""
@@ -61,15 +64,12 @@ class Snapshot:
 
     def mask(self, terms: Iterable[Term]) -> Mask:
         """Marks these terms. An IRI that ends in / # or : marks its whole namespace."""
-        return self._starting_with(tuple(term[:-1] if term[-2] in "/#:" else term for term in terms))
-
-    def _starting_with(self, beginnings: tuple[str, ...]) -> Mask:
-        return np.array([name.startswith(beginnings) for name in self.terms.names], bool)
+        return self.terms.starting_with(tuple(term[:-1] if term[-2] in "/#:" else term for term in terms))
 
     @cached_property
     def built_in(self) -> Mask:
         """Terms of RDF, RDFS and OWL themselves."""
-        return self._starting_with(vocabulary.BUILT_IN)
+        return self.terms.starting_with(vocabulary.BUILT_IN)
 
     @cached_property
     def ignored(self) -> Mask:
@@ -147,11 +147,13 @@ class Snapshot:
         return self.in_best_language(self.evidence.triples[self.evidence.triples[:, 2] >= self.size])
 
     def in_best_language(self, attributes: Triples) -> Triples:
-        attributes = distinct(attributes[[self.terms[o][0] == '"' for o in attributes[:, 2].tolist()]])
-        tags = [language_of(self.terms[o]).partition("-")[0] for o in attributes[:, 2].tolist()]
+        tags, tag_of = self.terms.languages
+        attributes = distinct(attributes[tag_of[attributes[:, 2]] != ANY])
+        used = tag_of[attributes[:, 2]]
+        uses = Counter(dict(zip(tags, np.bincount(used, minlength=len(tags)).tolist(), strict=True)))
         preferred = [tag.lower().partition("-")[0] for tag in self.settings.languages]
-        order = list(dict.fromkeys([*preferred, "", *(tag for tag, _ in Counter(sorted(tags)).most_common())]))
-        rank = np.array(list(map({tag: place for place, tag in enumerate(order)}.get, tags)), np.int32)
+        order = [*preferred, "", *(tag for tag, _ in uses.most_common())]
+        rank = np.array([order.index(tag) for tag in tags], np.int32)[used]
         first = np.diff(attributes[:, :2], axis=0, prepend=-1).any(axis=1)
         best = np.minimum.reduceat(rank, np.flatnonzero(first))
         return attributes.compress(rank == best[first.cumsum() - 1], axis=0)
@@ -221,7 +223,7 @@ class Snapshot:
             named = self.having(predicate)
             named = np.concatenate([named, borrowed[~np.isin(borrowed[:, 0], named[:, 0])]])
             best = self.in_best_language(named[named[:, 2] >= self.size])
-            labels |= {s: text_of(self.terms[o]) for s, _, o in best[::-1].tolist()}
+            labels |= {s: text_of(self.terms.names[o]) for s, _, o in best[::-1].tolist()}
         return labels
 
     def label(self, id: int) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.model.errors import LimitError
-from kgcomplete.model.terms import Term, Triple, is_iri, is_resource
+from kgcomplete.model.memo import Memo
+from kgcomplete.model.terms import Term, Triple, is_iri, is_resource, language_of
 from kgcomplete.model.vocabulary import CONCLUDED
 
 Ids: TypeAlias = NDArray[np.int32]
@@ -26,6 +27,7 @@ class Terms:
 
     def __init__(self, names: list[Term], resources: int) -> None:
         self.names, self.resources = names, resources
+        self.memo = Memo()  # For work that the graphs over these terms share.
 
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Terms":
@@ -51,6 +53,17 @@ class Terms:
     def is_iri(self) -> Mask:
         return np.fromiter(map(is_iri, self.names), bool, len(self.names))
 
+    @cached_property
+    def languages(self) -> tuple[list[str], Ids]:
+        """The languages of the literals, sorted and with "" for none, and each term's place among them or ANY."""
+        found = [language_of(name).partition("-")[0] if name[0] == '"' else None for name in self.names]
+        tags = sorted(tag for tag in set(found) if tag is not None)
+        places = {None: ANY} | {tag: place for place, tag in enumerate(tags)}
+        return tags, np.array([places[tag] for tag in found], np.int32)
+
+    def starting_with(self, beginnings: tuple[str, ...]) -> Mask:
+        return self.memo.get(_starting_with, self.names, beginnings, key=beginnings)
+
     def id(self, term: Term) -> int:
         return self.index.get(term, ANY)
 
@@ -65,6 +78,10 @@ class Terms:
         names = self.names
         rows = triples.tolist() if isinstance(triples, np.ndarray) else triples
         return [(names[s], names[p], names[o]) for s, p, o in rows]
+
+
+def _starting_with(names: list[Term], beginnings: tuple[str, ...]) -> Mask:
+    return np.array([name.startswith(beginnings) for name in names], bool)
 
 
 def stack(subjects: object, predicates: object, objects: object) -> Triples:

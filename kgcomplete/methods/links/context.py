@@ -8,11 +8,10 @@ import numpy as np
 from kgcomplete.methods.base import Method, Reason
 from kgcomplete.methods.links.arrays import Array, Table, in_batches, pairs, spans, totals
 from kgcomplete.methods.links.steps import Steps, answered
-from kgcomplete.methods.text import words
-from kgcomplete.model.matrices import indicator, scale_columns, unit_rows
+from kgcomplete.methods.text import bags_of_words
+from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import text_of
 from kgcomplete.model.triples import Floats, Triples, stack
 
 
@@ -130,15 +129,8 @@ class _Texts:
 
     def __init__(self, graph: Snapshot) -> None:
         linked = graph.derive(Steps).degree > 0
-        names = [(id, graph.label(id)) for id in np.flatnonzero(linked & graph.terms.is_iri[: graph.size]).tolist()]
-        values = [(s, text_of(graph.terms[o])) for s, _, o in graph.attributes[linked[graph.attributes[:, 0]]].tolist()]
-        columns: dict[str, int] = {}
-        cells = [(id, columns.setdefault(word, len(columns))) for id, text in names for word in words(text)]
-        in_names = len(cells)
-        cells += [(id, columns.setdefault(word, len(columns))) for id, text in values for word in words(text)]
-        ids, found = np.array(cells, np.int32).reshape(-1, 2).T
-        named, told = (indicator(ids[:count], found[:count], (graph.size, len(columns))) for count in (in_names, None))
-        rarity = np.log(graph.size / told.sum(axis=0))
+        named, told = (ones_where(scale_rows(matrix, linked)) for matrix in bags_of_words(graph))
+        rarity = np.log(graph.size / told.sum(axis=0).clip(min=1))
         self.names, self.texts = (Table(unit_rows(scale_columns(m, rarity))) for m in (named, told))
 
     def between(self, start: Array, end: Array) -> list[Array]:

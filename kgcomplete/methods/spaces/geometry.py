@@ -1,6 +1,7 @@
 """A space for each semantic type, with labelled quality dimensions."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -47,10 +48,21 @@ class Space:
 
     def locate(self, vectors: csr_array) -> Floats:
         """Coordinates on the quality dimensions, for any vectors, seen in fitting or not."""
-        points = unit(vectors[:, self.words] @ self.projection - self.origin)
+        rows, projection = self._lookup
+        counts = csr_array(
+            (vectors.data, rows.take(vectors.indices, mode="clip"), vectors.indptr), (vectors.shape[0], len(projection))
+        )
+        points = unit(counts @ projection - self.origin)
         # Most points lie near zero and a few far out. Drawing those in makes a class roughly Gaussian.
         coordinates: Floats = np.arcsinh(points @ (20 * self.directions))
         return coordinates
+
+    @cached_property
+    def _lookup(self) -> tuple[Ids, Floats]:
+        """Each word's row of a projection that ends in zeros for all others. Slicing columns costs their number."""
+        rows = np.full(self.words.max(initial=0) + 2, len(self.words), np.int32)
+        rows[self.words] = np.arange(len(self.words))
+        return rows, np.pad(self.projection, ((0, 1), (0, 0)))
 
 
 def fit_spaces(vectors: csr_array, members: csr_array, seed: int) -> list[Space]:

@@ -6,13 +6,13 @@ from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, issparse
+from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason
-from kgcomplete.model.matrices import at_least, entries, row_of, scale_rows, strongest
+from kgcomplete.model.matrices import at_least, entries, in_blocks, row_of, scale_rows, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, IdTriple, Triples, stack
+from kgcomplete.model.triples import ANY, Floats, Ids, IdTriple, Triples, TripleSet, stack
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Voting(Method):
 
     def _best(self, tally: csr_array | Floats, known: csr_array, top: int) -> tuple[Ids, Ids]:
         floor = self.floor * min(1, (5 / top) ** 4)
-        likely = at_least(csr_array(tally), floor) if issparse(tally) else csr_array(tally * (tally >= floor))
+        likely = at_least(tally, floor)
         rows, columns = strongest(likely - likely.multiply(known), top).nonzero()
         return rows, columns
 
@@ -110,8 +110,9 @@ def density(graph: Snapshot) -> float:
 
 def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> csr_array:
     """Voters × classes: P(class | voter) among things with a type, shrunk where they are few."""
-    holders = voters.T.tocsr()
-    return at_least(scale_rows(holders @ graph.types[:, classes], 1 / (holders @ graph.derive(is_typed) + 1.5)), floor)
+    holders, types = voters.T.tocsr(), graph.types[:, classes]
+    holders = scale_rows(holders, 1 / (holders @ graph.derive(is_typed) + 1.5))
+    return in_blocks(lambda block: at_least(block @ types, floor), holders)
 
 
 def record(graph: Snapshot, peers: Ids, kind: int) -> str:
@@ -143,9 +144,10 @@ def nearest_parent(graph: Snapshot) -> Ids:
 
 def memberships(graph: Snapshot, pairs: list[tuple[int, int]]) -> tuple[IdTriple, ...]:
     """The known triples that put these things in these classes."""
-    properties = graph.derive(_type_properties)
-    return tuple((thing, properties[thing, kind], kind) for thing, kind in pairs if (thing, kind) in properties)
+    facts, properties = graph.derive(_type_facts)
+    possible = np.array([(thing, p, kind) for thing, kind in pairs for p in properties], np.int32).reshape(-1, 3)
+    return tuple((s, p, o) for s, p, o in possible[facts.contains(possible)].tolist())
 
 
-def _type_properties(graph: Snapshot) -> dict[tuple[int, int], int]:
-    return {(s, o): p for s, p, o in graph.type_facts.tolist()}
+def _type_facts(graph: Snapshot) -> tuple[TripleSet, list[int]]:
+    return TripleSet(graph.type_facts), np.unique(graph.type_facts[:, 1]).tolist()

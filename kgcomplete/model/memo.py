@@ -1,0 +1,31 @@
+"""Results that are computed once, however many threads ask for them."""
+
+from collections.abc import Callable, Hashable
+from threading import RLock
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._results: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, RLock] = {}
+
+    def __reduce__(self) -> tuple[type["Memo"], tuple[()]]:
+        """A copy for another process starts empty."""
+        return Memo, ()
+
+    def get(self, compute: Callable[..., T], *arguments: object, key: Hashable = None) -> T:
+        """`compute(*arguments)`, unless that function was already run for this key."""
+        entry = compute, key
+        if entry not in self._results:
+            with self._locks.setdefault(entry, RLock()):
+                if entry not in self._results:
+                    self._results[entry] = compute(*arguments)
+        result: T = self._results[entry]
+        return result
+
+    def clear(self) -> None:
+        self._results.clear()
+        self._locks.clear()
