@@ -26,7 +26,7 @@ from kgcomplete.store.inferences import Filters
 if TYPE_CHECKING:
     import rdflib
 
-    from kgcomplete.api.answers import Asked
+    from kgcomplete.api.predicting import Asked
     from kgcomplete.api.status import Outcomes, Sources, Status
     from kgcomplete.completion.explain import Explanation
     from kgcomplete.completion.predict import Prediction
@@ -218,19 +218,19 @@ class KnowledgeBase:
         self, questions: Iterable["Asked"], *, top: int = 10, strict: bool = True
     ) -> list[list["Prediction"]]:
         """The answers to each question. Unless `strict`, one with an unknown term gets a warning and none."""
-        from kgcomplete.api.answers import predictions
+        from kgcomplete.api.predicting import predictions
 
         return predictions(self.generation, list(questions), top, strict)
 
     def warm_up(self, predicate: str) -> None:
         """Load the models for a predicate, which the first `predict` or `explain` would otherwise wait for."""
-        from kgcomplete.api.answers import load_models
+        from kgcomplete.api.predicting import load_models
 
         load_models(self.generation, predicate)
 
     def explain(self, subject: str, predicate: str, object: str) -> "Explanation":
         """The source of an asserted triple, the proof of an entailed one, or why a guess was or was not made."""
-        from kgcomplete.api.answers import explanation
+        from kgcomplete.api.explaining import explanation
 
         return explanation(self.generation, self.triple(subject, predicate, object))
 

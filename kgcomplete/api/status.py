@@ -10,6 +10,8 @@ from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 from kgcomplete.store.manifest import Source
 
+_FEWEST_TESTED = 20  # A share of fewer says little.
+
 
 @dataclass(frozen=True, repr=False)
 class Outcome:
@@ -28,10 +30,10 @@ class Outcome:
         if not self.guesses:
             advice = " If you know better: kgcomplete config missing SHARE" * (report.basis == "cautious")
             return f"{head}Nothing guessed at {self.run.options.min_confidence:g} or more. {report.summary}{advice}"
-        counts = f"{counted(self.guesses, 'guess')}, {self.plausible:,} of them at {PLAUSIBLE} or more"
+        counts = f"{counted(self.guesses, 'guess')}, {self.plausible:,} at {PLAUSIBLE} or more"
         lines = [report.summary]
-        if report.bands:
-            bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in report.bands]
+        if telling := [band for band in report.bands if band.count >= _FEWEST_TESTED]:
+            bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in telling]
             lines += table(("confidence", "tested", "claimed", "observed on hidden facts"), bands[::-1]).split("\n")
         return "\n  ".join([f"{head}{counts}; about {self.expected_true:,} should be true.", *lines])
 

@@ -1,18 +1,16 @@
 """The verbs that change a store. Each ends in one new generation, or changes nothing."""
 
-import gc
 import getpass
 import logging
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from kgcomplete.api.settings import with_setting
 from kgcomplete.api.status import Outcomes, Sources
 from kgcomplete.completion.publish import publishing
-from kgcomplete.completion.runs import share_out, train
+from kgcomplete.completion.runs import share_out, train_all
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.inference import Review
@@ -67,9 +65,8 @@ def unload(store: Store, names: Iterable[str | Path]) -> Sources:
             by_file = [full for full in sources if Path(full).name == name]
             found = name.strip() and (_within(draft, name) or _within(draft, str(Path(name).expanduser().resolve())))
             if not found and len(by_file) != 1:
-                raise RequestError(
-                    f"{len(by_file) or 'No'} sources are called '{name}'. 'kgcomplete status' lists them."
-                )
+                how_many = f"{len(by_file)} sources are" if by_file else "No source is"
+                raise RequestError(f"{how_many} called '{name}'. 'kgcomplete status' lists them.")
             gone.update(found or by_file)
         return Sources(sources.pop(name) for name in sorted(gone))
 
@@ -92,13 +89,8 @@ def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str 
     methods = share_out(tasks, options.methods)
     _check_device(options.device)
     repair(store)  # An unwritable store should fail now, and not after the training.
-    generation = store.current()
-    # A copy of the snapshot, since it keeps all that training derives from it, and storing needs the memory.
-    inputs = replace(generation.snapshot), generation.sources, generation.reviews, generation.conditionals
     with _workers(cluster):
-        results = [train(task, replace(options, methods=names), *inputs) for task, names in methods.items()]
-    del inputs
-    gc.collect()
+        results = train_all(store.current(), methods, options)
     with publishing(store) as draft:
         while results:
             draft.add_run(*results.pop(0))

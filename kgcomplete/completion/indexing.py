@@ -29,7 +29,7 @@ _FACTS = f"{DERIVED}/facts"
 _FACT_FILES = f"{_FACTS}.txt", f"{_FACTS}.npz"
 _GUESSES = f"{DERIVED}/guesses"
 _GUESS_TABLE, _GUESS_RUNS = f"{_GUESSES}-table.sqlite", f"{_GUESSES}-runs.nq"
-_WORTH_A_WORD = 20_000  # Fewer are written in a moment.
+WORTH_A_WORD = 20_000  # Fewer triples or guesses take too little time to report progress.
 
 #: The N-Quads to add, and those to remove first.
 _Patch = tuple[Iterable[bytes], Iterable[bytes]]
@@ -63,7 +63,7 @@ def _facts_layer(draft: Draft) -> _Patch | None:
         if _is_small(len(added) + len(removed), len(facts)):
             draft.keep(_FACTS)
             return chain(*added.nquads()), chain(*removed.nquads())
-    if len(facts) > _WORTH_A_WORD:
+    if len(facts) > WORTH_A_WORD:
         log.info("Indexing %s, with those that they entail", counted(len(facts), "triple"))
     database.write(folder / _FACTS, None, *facts.nquads())
     for name, copy in zip((TERMS, GRAPH), _FACT_FILES, strict=True):
@@ -94,7 +94,7 @@ def _guesses_layer(draft: Draft, admitted: Admitted, refusals: list[Refusal], sa
                 chain(runs - old_runs, materialise.quads(came.values())),
                 chain(old_runs - runs, materialise.quads(map(old.with_key, went))),
             )
-    if len(admitted) > _WORTH_A_WORD:
+    if len(admitted) > WORTH_A_WORD:
         log.info("Writing %s, with those that follow from others", counted(len(admitted), "guess"))
     inferences.update(folder / INFERENCES, ((keys.item(n), admitted[n]) for n in keys.argsort().tolist()), (), refused)
     quads = chain(runs, materialise.quads(admitted))

@@ -10,7 +10,7 @@ from itertools import chain
 import numpy as np
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.completion.indexing import index
+from kgcomplete.completion.indexing import WORTH_A_WORD, index
 from kgcomplete.completion.runs import train
 from kgcomplete.deduction import deduce, has_clashes
 from kgcomplete.model.document import DEFAULT_GRAPH
@@ -72,7 +72,7 @@ def _derive(draft: Draft) -> None:
     for run in draft.lost_runs():
         conditionals = Generation(draft.folder, draft.manifest).conditionals
         draft.add_run(*train(run.task, run.options, graph, [*draft.manifest.sources.values()], reviews, conditionals))
-    if guesses := draft.guesses():
+    if len(guesses := draft.guesses()) > WORTH_A_WORD:
         log.info("Checking %s against what is known", counted(len(guesses), "guess"))
     admitted, refused = admit(graph, guesses, reviews)
     index(draft, admitted, refused)

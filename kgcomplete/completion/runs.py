@@ -1,9 +1,12 @@
 """Training tasks, and recording how."""
 
+import gc
 import hashlib
 import logging
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
 
 from kgcomplete.methods import default_methods, methods_of
 from kgcomplete.model.concepts import Conditional
@@ -13,10 +16,13 @@ from kgcomplete.model.settings import TASKS, Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.version import __version__
 from kgcomplete.store.draft import now
+from kgcomplete.store.generation import Generation
 from kgcomplete.store.guesses import Guesses
 from kgcomplete.store.manifest import Source
 
 log = logging.getLogger("kgcomplete")
+
+Trained = tuple[Run, Guesses, Arrays]
 
 
 def share_out(tasks: Sequence[str], methods: Sequence[str]) -> dict[str, tuple[str, ...]]:
@@ -50,6 +56,17 @@ def _defaults_of(task: str) -> Sequence[str]:
     return _methods_of(task)[:1] if task == "boxes" else default_methods(task)
 
 
+def train_all(generation: Generation, methods: dict[str, tuple[str, ...]], options: Options) -> list[Trained]:
+    """A snapshot keeps all that is derived from it, so each task gets a copy; types and subclasses share one."""
+    inputs, results = (generation.sources, generation.reviews, generation.conditionals), []
+    for _, tasks in groupby(methods, lambda task: "types" if task == "subclasses" else task):
+        graph = replace(generation.snapshot)
+        results += [train(task, replace(options, methods=methods[task]), graph, *inputs) for task in tasks]
+        del graph
+        gc.collect()
+    return results
+
+
 def train(
     task: str,
     options: Options,
@@ -57,7 +74,7 @@ def train(
     sources: Sequence[Source],
     reviews: Sequence[Review],
     conditionals: Sequence[Conditional],
-) -> tuple[Run, Guesses, Arrays]:
+) -> Trained:
     log.info("Learning %s", task)
     started, clock = now(), time.perf_counter()
     if task == "boxes":

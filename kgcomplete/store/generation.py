@@ -26,7 +26,6 @@ from kgcomplete.store.thresholds import graphs_above
 if TYPE_CHECKING:
     from kgcomplete.model.concepts import Conditional
     from kgcomplete.model.snapshot import Snapshot
-    from kgcomplete.model.triples import Terms, TripleSet
 
 T = TypeVar("T")
 
@@ -147,16 +146,14 @@ class Generation:
 
     def sources_of(self, triple: Triple) -> list[str]:
         """The names of the sources that state a triple. One that was accepted in review may have none."""
-        return [name for name, terms, stated in self._statements if stated.contains(terms.encode([triple]))[0]]
+        return [source.name for source in self.sources if self._states(source.digest, triple)]
 
-    @cached_property
-    def _statements(self) -> list[tuple[str, "Terms", "TripleSet"]]:
-        from kgcomplete.model.triples import Terms, TripleSet
+    def _states(self, digest: str, triple: Triple) -> bool:
         from kgcomplete.store import sources
 
-        with self._reading(files.SOURCES) as folder:
-            loaded = {source.name: sources.load(folder, source.digest) for source in self.sources}
-        return [(name, Terms(terms, 0), TripleSet(quads[:, :3])) for name, (terms, quads) in loaded.items()]
+        name = f"{files.SOURCES}/{digest}.npz"
+        with self._reading(name) as path:
+            return self.lasting(name, [name], lambda: sources.finder(path.parent, digest))(triple)
 
     def label(self, term: Term) -> str:
         """What people call a term: its label, its local name, or a literal's text."""

@@ -2,15 +2,15 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
 from kgcomplete.model.document import DEFAULT_GRAPH, Document
-from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import Ids
+from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.triples import Ids, Terms, TripleSet
 from kgcomplete.store import arrays
 
 
@@ -44,6 +44,13 @@ def load(folder: Path, digest: str) -> tuple[list[Term], Ids]:
     """A document's terms and quads."""
     saved = arrays.load(folder / f"{digest}.npz")
     return arrays.unpack(saved["terms"]), saved["quads"]
+
+
+def finder(folder: Path, digest: str) -> Callable[[Triple], bool]:
+    """Tells whether a document states a triple."""
+    names, quads = load(folder, digest)
+    terms, stated = Terms(names, 0), TripleSet(quads[:, :3])
+    return lambda triple: bool(stated.contains(terms.encode([triple]))[0])
 
 
 def restore(folder: Path, digest: str) -> None:

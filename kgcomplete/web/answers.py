@@ -2,14 +2,13 @@
 
 from flask import Blueprint, Response, jsonify, request
 
+from kgcomplete.api.terms import PLACES
 from kgcomplete.model.errors import RequestError
 from kgcomplete.query.probability import reasoner
 from kgcomplete.web.caching import with_etag
-from kgcomplete.web.context import current_kb, off_the_clock, preload, required
+from kgcomplete.web.context import current_kb, off_the_clock, preload, preload_to_explain, required
 
 routes = Blueprint("answers", __name__)
-
-_PLACES = ("subject", "predicate", "object")
 
 
 @routes.get("/predict")
@@ -19,9 +18,10 @@ def predict() -> Response:
     if not top.isdecimal() or len(top) > 9:
         raise RequestError("'top' is a whole number.")
     question = request.args.get("subject") or None, required("predicate"), request.args.get("object") or None
-    _load_models(question[1])
+    with off_the_clock():
+        current_kb().warm_up(question[1])
     [found] = current_kb().predict_all([question], top=int(top))
-    return jsonify([dict(zip(_PLACES, each.triple, strict=True), confidence=each.confidence) for each in found])
+    return jsonify([dict(zip(PLACES, each.triple, strict=True), confidence=each.confidence) for each in found])
 
 
 @routes.get("/explain")
@@ -30,8 +30,8 @@ def explain() -> Response:
     if "q" in request.args:
         preload(reasoner)
         return jsonify(current_kb().explain_probability(required("q")))
-    triple = [required(place) for place in _PLACES]
-    _load_models(triple[1])
+    triple = current_kb().triple(*map(required, PLACES))
+    preload_to_explain(triple)
     return jsonify(current_kb().explain(*triple))
 
 
@@ -41,8 +41,3 @@ def probability() -> Response:
     question = required("q")
     preload(reasoner)
     return jsonify(current_kb().probability(question))
-
-
-def _load_models(predicate: str) -> None:
-    with off_the_clock():
-        current_kb().warm_up(predicate)

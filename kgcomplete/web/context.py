@@ -9,6 +9,7 @@ from flask import abort, current_app, g, request
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.model.errors import RequestError
+from kgcomplete.model.terms import Triple
 from kgcomplete.store.generation import Generation
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 
@@ -75,6 +76,14 @@ def preload(compute: Callable[[Generation], T]) -> T:
     """`generation.derive`, off the clock. Otherwise a model that is slow to load would never be loaded."""
     with off_the_clock():
         return current_kb().generation.derive(compute)
+
+
+def preload_to_explain(triple: Triple) -> None:
+    """The graph and, unless the triple is known, the models that weigh it."""
+    with off_the_clock():
+        graph = current_kb().generation.snapshot
+        if not graph.known.contains(graph.terms.encode([triple]))[0]:
+            current_kb().warm_up(triple[1])
 
 
 def required(name: str) -> str:

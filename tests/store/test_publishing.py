@@ -11,6 +11,7 @@ from rdflib import PROV, RDF
 
 import kgcomplete
 from kgcomplete.completion.materialise import KGC, fact_iri
+from kgcomplete.completion.models import trained
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import INFERRED, TYPE
 from kgcomplete.store.inferences import Filters
@@ -158,3 +159,25 @@ def test_disk_use_is_flat_over_fifty_generations(zoo, make):
         sizes.append((len(files), sum(files.values())))
     assert sizes[-1] == pytest.approx(sizes[0], rel=0.02)
     assert zoo.query("SELECT DISTINCT ?s { ?s :p ?o }") == [{"s": "http://example.org/n49"}]
+
+
+def test_what_a_write_leaves_unchanged_stays_loaded(demo, make):
+    predictor, graph = trained(demo.generation, "types")
+    [best] = demo.generation.inferences.select(limit=1)
+    demo.review("reject", *best.triple)
+    assert demo.generation.snapshot is graph
+    make.load(demo, ":a :b :c .")
+    kept, changed = trained(demo.generation, "types")
+    assert kept is predictor and make.iri("a") in changed.terms
+    demo.complete("types", methods="neighbours", effort="quick")
+    assert list(trained(demo.generation, "types")[0].ensemble.methods) == ["neighbours"]
+
+
+def test_a_guess_is_rewritten_when_only_its_reason_or_confidence_changes(zoo, make):
+    predator = make.iri("lynx"), TYPE, make.iri("Predator")
+    make.load(zoo, ':Cat rdfs:label "felid" .', "labels.ttl")
+    assert zoo.generation.inferences.get(predator).reason.endswith("instance of felid.")
+    assert zoo.query('ASK { GRAPH kgc:provenance { ?s kgc:reason ?why FILTER(CONTAINS(?why, "felid")) } }')
+    make.guess(zoo, {("lynx", "Cat"): 0.3})
+    assert zoo.query("SELECT ?c { GRAPH kgc:provenance { ?s kgc:confidence ?c } }") == [{"c": 0.3}] * 2
+    assert not zoo.query("ASK { :lynx a :Cat }", plausible=True)

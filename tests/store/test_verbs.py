@@ -26,7 +26,7 @@ def test_load_replace_and_unload(run, kb, tmp_path, monkeypatch):
     run("load", "-", "--as", "piped", input="<urn:a> <urn:b> <urn:d>, <urn:e> .")
     assert kb.query("SELECT ?o { ?s ?p ?o } ORDER BY ?o") == [{"o": "urn:d"}, {"o": "urn:e"}]
     assert kb.generation.sources_of(("<urn:a>", "<urn:b>", "<urn:d>")) == [str(tmp_path / "a.nt"), "piped"]
-    assert "No sources are called 'b.nt'" in run("unload", "a.nt", "b.nt", fails=True).stderr
+    assert "No source is called 'b.nt'" in run("unload", "a.nt", "b.nt", fails=True).stderr
     Path("a.nt").write_text("")
     assert "now empty" in run("load", "a.nt", fails=True).stderr
     run("unload", "a.nt")

@@ -2,6 +2,8 @@ import socket
 
 import pytest
 import rdflib
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import kgcomplete
 from kgcomplete.query import results
@@ -124,3 +126,38 @@ def test_answers_as_json(client, demo_store):
     assert client.get("/probability?q=(ex:Animal | ex:Mammal)").json["lower"] == pytest.approx(1)
     for path in ("/predict?subject=lynx", "/predict?subject=lynx&predicate=a&top=x", "/explain", "/probability?q=("):
         assert client.get(path).status_code == 400, path
+
+
+_PIECES = [
+    "ex:lynx",
+    "a",
+    "?",
+    "<",
+    ">",
+    "<urn:x>",
+    '"',
+    "'",
+    "\\",
+    "^^",
+    "@en",
+    "_:",
+    ":",
+    "(",
+    ")",
+    "|",
+    " ",
+    "%",
+    "<<(",
+]
+_TYPED = st.lists(st.sampled_from(_PIECES) | st.text(max_size=3), max_size=4).map("".join)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(_TYPED)
+def test_any_text_for_a_term_gets_an_answer_or_a_clear_refusal(client, text):
+    fact = {"subject": "ex:lynx", "predicate": "a", "object": "ex:Predator"}
+    asked = [(path, fact | {place: text}) for path in ("/predict", "/explain") for place in fact]
+    asked += [("/probability", {"q": f"({text} | ex:Predator)"}), ("/export", {"predicate": text})]
+    for path, fields in [*asked, ("/entity", {"term": text})]:
+        response = client.get(path, query_string=fields)
+        assert response.status_code in (200, 400, 404), (path, fields, response.text)

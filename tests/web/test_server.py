@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import signal
@@ -5,6 +6,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from http.client import IncompleteRead
+from pathlib import Path
 from urllib.parse import urlencode
 
 import psutil
@@ -107,6 +109,15 @@ def test_loading_the_models_does_not_count_against_the_time_limit(server):
     assert server.request("GET", "/predict?subject=ex:lynx&predicate=a")[0] == 200
 
 
+def test_an_idle_worker_loads_the_new_generation_before_it_is_asked(server, store):
+    def models_open():
+        return {file.path for child in family(server) for file in child.open_files() if "sqlite" in file.path}
+
+    assert server.request("GET", "/predict?subject=ex:lynx&predicate=a")[0] == 200
+    assert server.request("PUT", "/store?graph=idle.nt", "<urn:a> <urn:idle> <urn:c> .", **WRITER)[0] == 201
+    soon(lambda: str(kgcomplete.open(store).generation.folder / "derived/inferences.sqlite") in models_open())
+
+
 def test_writes_are_served_at_once_and_old_generations_go(server, store, tmp_path):
     chunks = iter([b"<urn:put> <urn:b> ", b"<urn:c> ."])
     assert server.request("PUT", "/store?graph=news", chunks, Content_Type="text/turtle", **WRITER)[0] == 201
@@ -120,6 +131,24 @@ def test_large_and_unfinished_bodies_are_refused(server):
     assert server.request("POST", "/sparql", "query=", Content_Length=str(2**30))[0] == 413
     assert server.request("PUT", "/store?default", "<urn:a>", Content_Length=str(2**30), **WRITER)[0] == 413
     assert server.request("POST", "/sparql", "query=", Content_Length="100")[0] == 408
+
+
+def test_clients_that_do_not_read_hold_no_worker_and_only_so_much_memory(serve, demo_store, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from kgcomplete.web.server import front\nfront.MAX_IN_TRANSIT = 2**27\n"
+    )
+    path = f"{tmp_path}:{Path(kgcomplete.__file__).parents[1]}"
+    server = serve("--store", demo_store, "--workers", 1, "--timeout", 5, env={"PYTHONPATH": path})
+    large = f"SELECT ?x {{ BIND('{'x' * 50_000}' AS ?x) ?s ?p ?o }} LIMIT 1500"
+    with closing(server.connect()) as stalled:
+        stalled.request("GET", "/sparql?" + urlencode({"query": large}))
+        answer = stalled.getresponse()
+        assert server.query("ASK {}") == (200, "true")
+        assert server.query(large)[0] == 503
+        soon(lambda: has_metric(server, 'refusals_total{cause="abandoned"} 1'))
+        with pytest.raises((IncompleteRead, ConnectionError)):
+            answer.read()
+    assert server.query(large) == (200, "x\r\n" + ("x" * 50_000 + "\r\n") * 1500)
 
 
 def test_requests_are_logged_without_tokens(server):
@@ -147,17 +176,18 @@ def test_a_port_in_use_is_an_error(patient_server, run, kb):
     assert "Cannot listen" in run("serve", "--port", patient_server.url.rpartition(":")[2], fails=True).stderr
 
 
-def test_sigterm_finishes_the_request_in_hand_and_leaves_no_process(serve, demo_store):
-    server = serve("--store", demo_store, "--timeout", 2)
+def test_sigterm_finishes_the_request_in_hand_and_leaves_no_process(serve, demo_store, tmp_path):
+    server = serve("--store", demo_store, "--timeout", 2, env={"TMPDIR": str(tmp_path)})
     with ThreadPoolExecutor(1) as pool:
         slow = pool.submit(server.query, ENDLESS)
         soon(lambda: has_metric(server, 'requests_busy{pool="queries"} 1'))
         children = family(server)
-        server.process.send_signal(signal.SIGTERM)
+        os.killpg(server.process.pid, signal.SIGTERM)
         assert slow.result()[0] == 503
     assert server.process.wait(30) == 0
     soon(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
-    assert "Traceback" not in server.log.read_text()
+    assert not re.search("Traceback|Unexpected", server.log.read_text())
+    assert not list(tmp_path.iterdir())
 
 
 def test_demo_prints_a_review_link_and_a_query_that_works(serve):

@@ -4,6 +4,7 @@ A query cannot be interrupted, and can crash its process. So granian hands each 
 passes it to one of many single-threaded workers. Each runs the Flask app, and dies when its time is up.
 """
 
+import logging
 import os
 import socket
 from collections.abc import Callable
@@ -47,4 +48,6 @@ def serve(store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> No
         log_level=LogLevels.error,
         log_dictconfig={"handlers": {"console": {"class": "logging.StreamHandler"}}, "loggers": {}},
     )
+    # A signal to the whole process group may stop the front first, which granian takes for a crash.
+    logging.getLogger("_granian").addFilter(lambda _: not server.interrupt_signal)
     server.serve(target_loader=partial(Front, store, config, on_ready), wrap_loader=False)  # type: ignore[arg-type]

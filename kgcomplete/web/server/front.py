@@ -4,8 +4,8 @@ import asyncio
 import socket
 import sys
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -13,11 +13,13 @@ from granian.rsgi.types import RSGIProtocolClosed, RSGIProtocolError, RSGIReadEr
 
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 from kgcomplete.web.server.metrics import Metrics
-from kgcomplete.web.server.pool import Client, Pool, RefusedError, Sent
+from kgcomplete.web.server.pool import Answer, Client, Pool, RefusedError, stream
 from kgcomplete.web.server.roles import role_for, roles
 
 MAX_BODY = 8 * 2**20
 MAX_UPLOAD = 512 * 2**20
+MAX_IN_TRANSIT = 1024 * 2**20  # Of all large requests and answers together, however slow their clients are.
+_LARGE = 2**20
 _UPLOAD_SECONDS = 1800
 
 
@@ -27,7 +29,7 @@ class Front:
     def __init__(self, store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> None:
         self._config, self._on_ready = config, on_ready
         self._pools = {name: Pool(store, config, role) for name, role in roles(config).items()}
-        self._metrics = Metrics(self._pools)
+        self._metrics, self._in_transit = Metrics(self._pools), 0
 
     def __rsgi_init__(self) -> None:
         loop = asyncio.get_event_loop()
@@ -52,11 +54,13 @@ class Front:
     async def __rsgi__(self, scope: Scope, client: Client) -> None:
         start, pool = time.perf_counter(), role_for(scope.path, scope.query_string)
         try:
-            body = await self._read_body(scope, client)
-            environ = self._environ(scope, len(body))
-            if scope.path == "/metrics":
-                environ["kgcomplete.metrics"] = self._metrics.render()
-            sent = await self._pools[pool].relay(environ, body, client)
+            with ExitStack() as held:
+                body = await self._read_body(scope, client, held)
+                environ = self._environ(scope, len(body))
+                if scope.path == "/metrics":
+                    environ["kgcomplete.metrics"] = self._metrics.render()
+                sent = await self._pools[pool].relay(environ, body, client)
+                await self._send(sent, client, held)
         except RefusedError as refusal:
             self._metrics.count_refusal(refusal.cause)
             sent = _refuse(client, refusal, self._config.cross_origin_headers(scope.headers.get("origin")))
@@ -67,7 +71,27 @@ class Front:
             when, what = time.strftime("%FT%TZ", time.gmtime()), f"{scope.method} {quote(scope.path)}"
             sys.stderr.write(f"{when} {scope.client} {what} {sent.status} {sent.size}B {1000 * seconds:.1f}ms\n")
 
-    async def _read_body(self, scope: Scope, client: Client) -> bytes:
+    @contextmanager
+    def _holding(self, size: int) -> Iterator[None]:
+        if self._in_transit + size > MAX_IN_TRANSIT:
+            raise RefusedError(503, "busy", "The server is busy: too many large requests and answers are under way.")
+        self._in_transit += size
+        try:
+            yield
+        finally:
+            self._in_transit -= size
+
+    async def _send(self, answer: Answer, client: Client, held: ExitStack) -> None:
+        if answer.unsent is not None and answer.size <= _LARGE:
+            client.write_bytes(answer.status, answer.headers, answer.unsent)
+        elif answer.unsent:
+            held.enter_context(self._holding(answer.size))
+            try:
+                await stream(client, answer.status, answer.headers, _pieces(answer.unsent), self._config.timeout)
+            except (TimeoutError, RSGIProtocolClosed, RSGIProtocolError):
+                raise RefusedError(499, "abandoned", "The client left.") from None
+
+    async def _read_body(self, scope: Scope, client: Client, held: ExitStack) -> bytes:
         if scope.method in ("GET", "HEAD"):
             return b""
         limit, seconds = MAX_BODY, self._config.timeout
@@ -81,6 +105,8 @@ class Front:
                     if max(stated, len(body)) > limit:
                         cause = f"The request is larger than {limit >> 20} MiB"
                         raise RefusedError(413, "size", cause + ("." if limit > MAX_BODY else ", and has no token."))
+                    if len(body) > _LARGE:
+                        held.enter_context(self._holding(len(chunk)))
         except (TimeoutError, RSGIReadError, RSGIProtocolClosed):
             raise RefusedError(408, "incomplete", "The request's body did not arrive in full and in time.") from None
         return bytes(body)
@@ -101,8 +127,13 @@ class Front:
         }
 
 
-def _refuse(client: Client, refusal: RefusedError, headers: list[tuple[str, str]]) -> Sent:
+async def _pieces(body: bytes) -> AsyncIterator[bytes]:
+    for start in range(0, len(body), _LARGE):
+        yield body[start : start + _LARGE]
+
+
+def _refuse(client: Client, refusal: RefusedError, headers: list[tuple[str, str]]) -> Answer:
     headers += [("Content-Type", "text/plain; charset=utf-8"), *[("Retry-After", "1")] * (refusal.cause == "busy")]
     with suppress(RSGIProtocolError):  # The answer had begun, and was broken off.
         client.write_str(refusal.status, headers, f"{refusal}\n")
-    return Sent(refusal.status, "", 0)
+    return Answer(refusal.status, "", 0, headers, None)

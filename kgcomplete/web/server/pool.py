@@ -6,6 +6,7 @@ import pickle
 import signal
 import socket
 from bisect import insort
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
@@ -24,10 +25,12 @@ _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(["kgcomplete.web.app", "kgcomplete.web.server.worker"])
 
 
-class Sent(NamedTuple):
+class Answer(NamedTuple):
     status: int
     route: str  # Empty if there is none.
     size: int
+    headers: list[tuple[str, str]]
+    unsent: bytes | None  # The body, unless it was streamed. The worker need not wait for the client to read it.
 
 
 class RefusedError(Exception):
@@ -38,6 +41,21 @@ class RefusedError(Exception):
         self.status, self.cause = status, cause
 
 
+async def stream(
+    client: Client, status: int, headers: list[tuple[str, str]], chunks: AsyncIterator[bytes], timeout: float
+) -> int:
+    """Send no faster than the client reads, and give up on one that stops. Returns the number of bytes."""
+    writer, size = client.writer(status, headers), 0
+    try:
+        async for chunk in chunks:
+            await asyncio.wait_for(writer.write_bytes(chunk), timeout)
+            size += len(chunk)
+    except Exception:
+        writer.abort()  # Without its last chunk, the client cannot take the answer for a whole one.
+        raise
+    return size
+
+
 @dataclass(frozen=True, slots=True)
 class Worker:
     process: multiprocessing.process.BaseProcess
@@ -45,22 +63,17 @@ class Worker:
     reader: asyncio.StreamReader
     writer: asyncio.StreamWriter
 
-    async def relay(self, environ: dict[str, str], body: bytes, client: Client, timeout: float) -> Sent:
+    async def relay(self, environ: dict[str, str], body: bytes, client: Client, timeout: float) -> Answer:
         self.writer.writelines([framed(environ, len(body)), body])
-        (status, headers, route, whole), chunk = await self._receive()
+        (status, headers, route, whole), first = await self._receive()
         if whole:
-            client.write_bytes(status, headers, chunk)
-            return Sent(status, route, len(chunk))
-        stream, size = client.writer(status, headers), 0
-        try:
-            while chunk:
-                await asyncio.wait_for(stream.write_bytes(chunk), timeout)
-                size += len(chunk)
-                _, chunk = await self._receive()
-        except Exception:
-            stream.abort()  # Without its last chunk, the client cannot take the answer for a whole one.
-            raise
-        return Sent(status, route, size)
+            return Answer(status, route, len(first), headers, first)
+        return Answer(status, route, await stream(client, status, headers, self._chunks(first), timeout), headers, None)
+
+    async def _chunks(self, chunk: bytes) -> AsyncIterator[bytes]:
+        while chunk:
+            yield chunk
+            _, chunk = await self._receive()
 
     async def _receive(self) -> tuple[Any, bytes]:
         head_length, body_length = LENGTHS.unpack(await self.reader.readexactly(LENGTHS.size))
@@ -81,15 +94,15 @@ class Pool:
         for worker in self._idle:
             worker.process.kill()
 
-    async def relay(self, environ: dict[str, str], body: bytes, client: Client) -> Sent:
-        """Have a worker answer the client."""
+    async def relay(self, environ: dict[str, str], body: bytes, client: Client) -> Answer:
+        """Have a worker answer. An answer of unknown length is streamed to the client."""
         await self._take_slot()
         self.busy += 1
         try:
             worker = await self._idle_worker()
-            sent = await self._supervise(worker, environ, body, client)
+            answer = await self._supervise(worker, environ, body, client)
             insort(self._idle, worker, key=lambda worker: -worker.born)
-            return sent
+            return answer
         finally:
             self.busy -= 1
             self._slots.release()
@@ -125,7 +138,7 @@ class Pool:
         reader, writer = await asyncio.open_connection(sock=ours, limit=2**24)
         return Worker(process, asyncio.get_running_loop().time(), reader, writer)
 
-    async def _supervise(self, worker: Worker, environ: dict[str, str], body: bytes, client: Client) -> Sent:
+    async def _supervise(self, worker: Worker, environ: dict[str, str], body: bytes, client: Client) -> Answer:
         watchers: list[asyncio.Task[None]] = []
 
         async def stop_if_abandoned() -> None:

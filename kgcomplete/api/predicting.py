@@ -1,25 +1,21 @@
-"""`predict` and `explain`, between the terms that people type and the words that they read."""
+"""`predict`, for the terms that people type."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cache, partial
-from pathlib import PurePath
 from typing import TypeAlias
 
 import numpy as np
 
-from kgcomplete.api.terms import as_held, term_of, written
-from kgcomplete.completion.explain import Explanation, explain
+from kgcomplete.api.terms import term_of
 from kgcomplete.completion.models import warm_up
 from kgcomplete.completion.predict import Prediction, Question, check_question, predict
 from kgcomplete.completion.tasks import task_for
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.model.wikidata import as_property
-from kgcomplete.model.wording import cell
 from kgcomplete.store.generation import Generation
 
 Asked: TypeAlias = tuple[str | None, str | None, str | None]
@@ -62,34 +58,3 @@ def _properties(generation: Generation, subject: Term | None, object: Term | Non
         raise RequestError("Nothing was learned yet. Run 'kgcomplete complete'.")
     learned = [task for task in facts if task in generation.runs and generation.runs[task].report.basis]
     return [graph.terms[p] for task in learned for p in np.unique(facts[task][:, 1])]
-
-
-def explanation(generation: Generation, triple: Triple) -> Explanation:
-    found = explain(generation, as_held(generation, triple))
-    return replace(found, text="\n".join(map(cell, _lines(generation, found))))
-
-
-def _lines(generation: Generation, found: Explanation) -> list[str]:
-    def line(triple: Triple, indent: int = 2) -> str:
-        text = written(generation, triple)
-        return " " * indent + (text if len(text) < 200 else text[:200] + "…")
-
-    rating = f", confidence {found.confidence:.2f}" if found.status == "guessed" else ""
-    lines = [f"{line(found.triple, 0)}: {found.status}{rating}", found.summary]
-    if found.proof:
-        tree = found.proof.tree(lambda triple: [PurePath(name).name for name in generation.sources_of(triple)])
-        lines += ["", *tree.split("\n")]
-    if found.contributions:
-        lines += ["", "What each method adds to the log odds:"]
-    for part in found.contributions:
-        lines += [f"  {part.weight:+.2f} {part.method:<11} {part.reason or ''}".rstrip()]
-        lines += [line(triple, 22) for triple in part.evidence]
-    premise = found.guess and found.guess.follows_from
-    related = {
-        "It follows from the guess:": (premise,) if premise else (),
-        "It displaced:" if found.status == "guessed" else "It was displaced by:": found.rivals,
-        "From it follow:": found.consequences,
-    }
-    for title, triples in related.items():
-        lines += ["", title, *map(line, triples)] if triples else []
-    return lines
