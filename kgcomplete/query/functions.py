@@ -17,7 +17,7 @@ _DECIMAL = NamedNode(PREFIXES["xsd"] + "decimal")
 _CONCEPT = NamedNode(PREFIXES["kgc"] + "concept")
 
 
-def functions(generation: Generation) -> dict[NamedNode, Callable[..., Literal | None]]:
+def functions(generation: Generation) -> dict[NamedNode, Callable[..., Any]]:
     """For one query. They are not remembered in the generation, because a cycle would keep its files alive."""
     named: dict[str, Callable[..., Literal | None]] = {
         "confidence": partial(_confidence, generation),
