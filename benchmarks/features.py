@@ -108,10 +108,11 @@ class Examples:
         generation = kgcomplete.open(store).generation
         graph, table = generation.snapshot, generation.inferences
         facts = graph.links if len(graph.links) else graph.hierarchy_facts
-        self.thing, self.property, self.hub = (graph.terms[np.bincount(ids).argmax()] for ids in facts.T)
-        self.given, self.target = (
-            graph.terms[id] for id in graph.classes[(-graph.types.sum(axis=0)[graph.classes]).argsort()[:2]]
-        )
+        commonest = np.bincount(facts[:, 1]).argmax()
+        ends = (np.bincount(ids).argmax() for ids in facts[facts[:, 1] == commonest].T)
+        self.thing, self.property, self.hub = (graph.terms[id] for id in ends)
+        largest = graph.classes[np.argsort(-graph.class_sizes[graph.classes])]
+        self.given, self.target = (graph.terms[id] for id in largest[:2])
         self.share = f"({self.target} | {self.given})"
         guesses = [guess for task in TASKS for guess in table.select(Filters(task=task, direct=True), limit=1)]
         if not guesses:

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from string import ascii_lowercase
 
-from pyoxigraph import DefaultGraph, Literal, NamedNode, RdfFormat, parse
+from pyoxigraph import NamedNode, RdfFormat, parse
 
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Term, is_iri, local_name
+from kgcomplete.model.terms import Term, is_iri, local_name, text_of
 from kgcomplete.model.vocabulary import LABELS, NAMES, TYPE, WELL_KNOWN_PREFIXES
 from kgcomplete.store.generation import Generation
+from kgcomplete.store.manifest import GRAPH, TERMS
 
 
 def resolve(generation: Generation, text: str) -> Term:
@@ -39,7 +41,7 @@ def resolve_written(prefixes: dict[str, str], text: str) -> Term | None:
 
 
 def _by_name(generation: Generation, text: str) -> Term:
-    index = generation.derive(names)
+    index = names(generation)
     found = index.get(_folded(text), [])
     exact = {term for name, term in found if name == text}
     bare = {term for term in exact if term.startswith("<" + NAMES) and local_name(term) == text}
@@ -69,11 +71,14 @@ def _typos(text: str) -> Iterator[str]:
 
 def names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
     """Every label and local name, with its term, by its text in lower case."""
-    named = [(local_name(term), term) for term in generation.terms if is_iri(term)]
-    for label in LABELS:
-        for quad in generation.database.quads_for_pattern(None, NamedNode(label[1:-1]), None, DefaultGraph()):
-            if isinstance(quad.object, Literal) and isinstance(quad.subject, NamedNode):
-                named.append((quad.object.value, str(quad.subject)))
+    return generation.lasting("names", [TERMS, GRAPH], partial(_names, generation))
+
+
+def _names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
+    graph = generation.snapshot
+    named = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
+    labels = graph.terms.decode(graph.having(*LABELS))
+    named += [(text_of(label), term) for term, _, label in labels if is_iri(term) and label[0] == '"']
     index = defaultdict(list)
     for name, term in named:
         index[_folded(name)].append((name, term))

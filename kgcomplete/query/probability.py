@@ -52,6 +52,20 @@ def plot(generation: Generation, concepts: Sequence[str]) -> str:
     return draw(labels, generation.derive(reasoner).estimate)
 
 
+def class_names(generation: Generation) -> dict[Term, str]:
+    """The shortest way to type each class in a question."""
+    from kgcomplete.reading.concepts import OUTSIDE_EL
+
+    alike, keywords = generation.derive(_local_names), (*OUTSIDE_EL, "and", "some", "thing")
+
+    def typed(term: Term) -> str:
+        name = local_name(term)
+        is_plain = name.isalnum() and name.lower() not in keywords and len(alike[name.casefold()]) == 1
+        return name if is_plain else shorten(generation, term)
+
+    return {term: typed(term) for term in sorted(generation.derive(reasoner).classes - {THING, NOTHING})}
+
+
 def reasoner(generation: Generation) -> "Reasoner":
     """For `generation.derive`."""
     from kgcomplete.statistical.reasoner import Reasoner

@@ -9,7 +9,7 @@ from flask import request
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, Triple, is_resource
 from kgcomplete.model.view import PLAUSIBLE
-from kgcomplete.model.wording import counted
+from kgcomplete.model.wording import VERBS, counted
 from kgcomplete.query.names import shorten
 from kgcomplete.store.generation import Generation
 from kgcomplete.web.context import can_review, current_kb, preload, required
@@ -30,16 +30,7 @@ def name(term: Term) -> str:
 
 
 def verb(predicate: Term) -> str:
-    generation = current_kb().generation
-    verbs = generation.derive(_verbs)
-    if predicate not in verbs:
-        wording, terms = preload(_wording), generation.snapshot.terms
-        verbs[predicate] = wording.verb(terms.id(predicate)) if predicate in terms else name(predicate)
-    return verbs[predicate]
-
-
-def _verbs(generation: Generation) -> dict[Term, str]:
-    return {}
+    return VERBS.get(predicate) or name(predicate)
 
 
 def _wording(generation: Generation) -> "Wording":

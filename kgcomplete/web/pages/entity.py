@@ -6,19 +6,18 @@ from typing import Any
 
 import numpy as np
 from flask import abort, render_template, request
-from numpy.typing import NDArray
 
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple, is_resource
 from kgcomplete.model.triples import Triples
-from kgcomplete.model.vocabulary import LABELS, term
+from kgcomplete.model.vocabulary import LABELS
 from kgcomplete.store.inferences import Filters
 from kgcomplete.web.context import current_kb
-from kgcomplete.web.pages.display import PAGE_SIZE, asked_page, asked_term, name, verb
+from kgcomplete.web.pages.display import PAGE_SIZE, asked_page, asked_term, verb
+from kgcomplete.web.pages.things import DESCRIPTIONS, degrees, description
 
 _PLACES = ("subject", "predicate", "object")
-_DESCRIPTIONS = tuple(map(term, ("skos:definition", "rdfs:comment", "schema:description", "dcterms:description")))
 _FIRST_FEW = 5
 _MOST_CHILDREN = 60
 
@@ -50,7 +49,7 @@ def entity() -> str:
 
     def position(row: tuple[str, Term]) -> tuple[object, ...]:
         classifies = row[1] in settings.type_properties + settings.hierarchy_properties
-        return _PLACES.index(row[0]), not classifies, row[1] in LABELS + _DESCRIPTIONS, verb(row[1]).casefold()
+        return _PLACES.index(row[0]), not classifies, row[1] in LABELS + DESCRIPTIONS, verb(row[1]).casefold()
 
     return render_template(
         "entity.html",
@@ -97,7 +96,7 @@ def _hierarchy(graph: Snapshot, id: int) -> dict[str, Any] | None:
     for line in lines:
         while len(above := row_of(graph.parents, line[0])):
             line.insert(0, int(above[0]))
-    sizes = graph.derive(_class_sizes)
+    sizes = graph.class_sizes
     children = sorted(graph.parents[:, [id]].nonzero()[0].tolist(), key=lambda child: -sizes[child])
     return {
         "lines": [[graph.terms[each] for each in line] for line in lines],
@@ -105,23 +104,3 @@ def _hierarchy(graph: Snapshot, id: int) -> dict[str, Any] | None:
         "children": [(graph.terms[child], int(sizes[child])) for child in children[:_MOST_CHILDREN]],
         "more": max(len(children) - _MOST_CHILDREN, 0),
     }
-
-
-def _class_sizes(graph: Snapshot) -> NDArray[np.intp]:
-    return np.bincount(graph.types.indices, minlength=graph.size)
-
-
-def degrees(graph: Snapshot) -> NDArray[np.intp]:
-    """The number of asserted triples that mention each term."""
-    return np.bincount(graph.asserted.ravel(), minlength=len(graph.terms))
-
-
-def description(thing: Term) -> str:
-    graph = current_kb().generation.snapshot
-    text = graph.derive(_descriptions).get(graph.terms.id(thing))
-    return "" if text is None else name(graph.terms[text])
-
-
-def _descriptions(graph: Snapshot) -> dict[int, int]:
-    triples = graph.having(*_DESCRIPTIONS)
-    return dict(graph.in_best_language(triples[triples[:, 2] >= graph.size])[:, ::2].tolist())

@@ -40,7 +40,7 @@ def _outcomes(generation: Generation) -> Outcomes:
 
 def _things_to_try(generation: Generation) -> dict[str, Any]:
     graph = generation.snapshot
-    sizes = np.bincount(graph.type_facts[:, 2])
+    sizes = graph.class_sizes
     largest = np.argsort(-sizes, kind="stable")[:_LARGEST_CLASSES]
     readable = graph.entailed[graph.guessable[graph.entailed[:, ::2]].all(axis=1)]
     surest = (generation.inferences.select(Filters(task=task, direct=True), limit=1) for task in generation.runs)

@@ -8,11 +8,10 @@ from werkzeug import Response
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Triple
-from kgcomplete.store.generation import Generation
-from kgcomplete.web.context import current_kb, off_the_clock, preload, require_token
+from kgcomplete.web.context import current_kb, off_the_clock, require_token
 from kgcomplete.web.pages.display import PAGE_SIZE, REVIEWER_COOKIE, asked_page, this_url
-from kgcomplete.web.pages.entity import description
-from kgcomplete.web.pages.sample import SAMPLE_SIZE, Draw, draw, measurements
+from kgcomplete.web.pages.sample import SAMPLE_SIZE, draw, measurements
+from kgcomplete.web.pages.things import description
 
 _LONGEST_NAME = 80
 _A_YEAR = 365 * 86400
@@ -24,26 +23,19 @@ def queue() -> str:
     task = request.args.get("task") or next(iter(tasks), None)
     if task and task not in tasks:
         abort(404, f"No run has guessed '{task[:60]}'.")
-    draws = preload(_draws)
-    if task and task not in draws:
-        draws[task] = draw(generation, task)
     latest = sorted(generation.reviews, key=lambda review: review.time)[::-1]
     return render_template(
         "review.html",
         generation=generation,
         tasks=tasks,
         task=task,
-        drawn=draws[task] if task else None,
+        drawn=draw(generation, task) if task else None,
         description=description,
         goal=SAMPLE_SIZE,
         measured=[each for each in measurements(generation.reviews) if each.task == task],
         decided=latest[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
         page=page,
     )
-
-
-def _draws(generation: Generation) -> dict[str, Draw]:
-    return {}
 
 
 def decide() -> Response:

@@ -5,6 +5,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from math import sqrt
 from statistics import fmean
 
@@ -12,6 +13,7 @@ from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
+from kgcomplete.store.manifest import INFERENCES, REVIEWS
 
 SAMPLE_SIZE = 100
 _AT_ONCE = 20
@@ -45,7 +47,12 @@ class Measurement:
 
 def draw(generation: Generation, task: str) -> Draw:
     """The next guesses in an order shuffled once for the run, so that reloading cannot pick easier ones."""
-    table, run = generation.inferences, generation.runs[task].id
+    run = generation.runs[task].id
+    return generation.lasting(("draw", run), [INFERENCES, REVIEWS], partial(_draw, generation, task, run))
+
+
+def _draw(generation: Generation, task: str, run: str) -> Draw:
+    table = generation.inferences
     # Decided guesses still count, or the population would change as the sample is reviewed.
     decided = [review.origin for review in generation.reviews if review.origin and review.origin.run == run]
     plausible = sum(guess.confidence >= PLAUSIBLE and not guess.follows_from for guess in decided)

@@ -13,7 +13,7 @@ from kgcomplete.query.names import names, resolve_written
 from kgcomplete.store.generation import Generation
 from kgcomplete.web.context import current_kb, preload
 from kgcomplete.web.pages.display import PAGE_SIZE, asked_page
-from kgcomplete.web.pages.entity import degrees, description
+from kgcomplete.web.pages.things import degrees, description
 
 _MOST_WORDS = 20
 
@@ -49,7 +49,7 @@ def _matches(text: str) -> list[Term]:
 
 def _index(generation: Generation) -> dict[str, list[Term]]:
     index = defaultdict[str, list[Term]](list)
-    for key, named in generation.derive(names).items():
+    for key, named in names(generation).items():
         index[_unaccented(key)] += [term for _, term in named]
     return index
 

@@ -1,17 +1,13 @@
 """The probability page: what share of one concept is another."""
 
-from collections import Counter
 from html import escape
 from itertools import pairwise
 
 from flask import Response, render_template, request
 
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Term, local_name
-from kgcomplete.model.vocabulary import NOTHING, THING
-from kgcomplete.query.names import shorten
-from kgcomplete.query.probability import reasoner
-from kgcomplete.reading.concepts import OUTSIDE_EL
+from kgcomplete.model.terms import Term
+from kgcomplete.query.probability import class_names, reasoner
 from kgcomplete.store.generation import Generation
 from kgcomplete.web.context import current_kb, preload, required
 from kgcomplete.web.failures import describe_failure
@@ -20,7 +16,7 @@ _MOST_CHOICES = 1000
 
 
 def shares() -> tuple[str, int]:
-    kb, choices = current_kb(), preload(_choices)
+    kb, choices = current_kb(), preload(class_names)
     typed = (request.args.get(field, "").strip() for field in ("target", "given"))
     target, given = (choices.get(text, text) for text in typed)
     question, grounds, message, status = f"({target} | {given or 'Thing'})", None, None, 200
@@ -51,23 +47,8 @@ def boxes() -> Response:
     return Response(picture, mimetype="image/svg+xml")
 
 
-def _choices(generation: Generation) -> dict[Term, str]:
-    """The shortest way to type each class."""
-    known = generation.derive(reasoner)
-    uses = Counter(local_name(term).casefold() for term in known.classes | known.roles)
-    plain = {term: local_name(term) for term in sorted(known.classes - {THING, NOTHING})}
-    return {
-        term: name if uses[name.casefold()] == 1 and _is_plain(name) else shorten(generation, term)
-        for term, name in plain.items()
-    }
-
-
-def _is_plain(name: str) -> bool:
-    return name.isalnum() and name.lower() not in (*OUTSIDE_EL, "and", "some", "thing")
-
-
 def _offered(generation: Generation) -> dict[str, str]:
-    listed = list(generation.derive(_choices).items())[:_MOST_CHOICES]
+    listed = list(generation.derive(class_names).items())[:_MOST_CHOICES]
     return {typed: generation.label(term) for term, typed in listed}
 
 
@@ -76,5 +57,5 @@ def _examples(generation: Generation) -> list[tuple[Term, Term]]:
     graph = generation.snapshot
     stated = list(dict.fromkeys(c.target for c in generation.conditionals if isinstance(c.target, str)))
     children, parents = graph.parents.nonzero()
-    largest = (-graph.types.sum(axis=0)[children]).argsort(kind="stable")[:3]
+    largest = (-graph.class_sizes[children]).argsort(kind="stable")[:3]
     return list(pairwise(stated[:2])) + [(graph.terms[children[at]], graph.terms[parents[at]]) for at in largest]
