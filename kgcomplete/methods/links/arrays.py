@@ -1,6 +1,7 @@
 """Grouping, joining and ranking on flat arrays: the inner loops of the link methods."""
 
 from collections.abc import Callable
+from functools import cached_property
 from itertools import pairwise
 from typing import Any, TypeAlias
 
@@ -54,6 +55,13 @@ def totals(groups: Array, values: Array, count: int) -> Floats:
     return np.bincount(groups, values, count).astype(np.float32)
 
 
+def summed(rows: Array, columns: Array, values: Array, shape: tuple[int, int]) -> csr_array:
+    """The values added up by cell. As a product, since SciPy's own way sorts every row."""
+    each = np.arange(len(rows) + 1, dtype=np.int32)
+    by_row = csr_array((values, rows.astype(np.int32), each), shape=(len(rows), shape[0])).T.tocsr()
+    return by_row @ csr_array((np.ones_like(values), columns.astype(np.int32), each), shape=(len(rows), shape[1]))
+
+
 def highest(groups: Array, values: Array, count: int) -> Floats:
     """The greatest value of each group, or zero."""
     best = np.zeros(count, np.float32)
@@ -76,7 +84,7 @@ class Keys:
     _EMPTY, _SHARED = -1, -2
 
     def __init__(self, keys: Array) -> None:
-        self.sorted, self._bits = keys, (3 * len(keys) + 1).bit_length()
+        self._sorted, self._bits = keys, (3 * len(keys) + 1).bit_length()
         self._places = np.full(2**self._bits, self._EMPTY, np.int32)
         buckets, places = self._buckets(keys), np.arange(len(keys))
         self._places[buckets] = places
@@ -91,8 +99,8 @@ class Keys:
         maybe = np.flatnonzero(places != self._EMPTY)
         wanted, places = wanted[maybe], places[maybe]
         shared = np.flatnonzero(places == self._SHARED)
-        places[shared] = np.searchsorted(self.sorted[:-1], wanted[shared])
-        found = np.flatnonzero(self.sorted.take(places) == wanted)
+        places[shared] = np.searchsorted(self._sorted[:-1], wanted[shared])
+        found = np.flatnonzero(self._sorted.take(places) == wanted)
         return maybe[found], places[found]
 
 
@@ -102,7 +110,14 @@ class Table:
     def __init__(self, matrix: csr_array) -> None:
         self.matrix = matrix.sorted_indices()
         self.lengths = np.diff(matrix.indptr)
-        self._keys = Keys(pairs(np.repeat(np.arange(len(self.lengths)), self.lengths), self.matrix.indices))
+
+    @cached_property
+    def _cells(self) -> Array:
+        return pairs(np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths), self.matrix.indices)
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self._cells)
 
     def find(self, rows: Array, columns: Array) -> tuple[Array, Array]:
         """Which of these cells are set, and their places in the matrix's data."""
@@ -114,7 +129,9 @@ class Table:
 
     def between(self, rows: Array, first: Array, last: Array) -> tuple[Array, Array]:
         """Like `cells`, but only in the columns from `first[i]` to just before `last[i]`."""
-        return spans(*(np.searchsorted(self._keys.sorted, pairs(rows, columns)) for columns in (first, last)))
+        order = np.argsort(pairs(rows, first))  # Searches in order find the memory that they need in the cache.
+        which, places = spans(*(np.searchsorted(self._cells, pairs(rows, columns)[order]) for columns in (first, last)))
+        return order[which], places
 
     def overlap(self, rows: Array, other: "Table", other_rows: Array) -> tuple[Array, Array]:
         """For each i, the cells of `rows[i]` in columns that `other_rows[i]` has too: i, and the place in the data."""

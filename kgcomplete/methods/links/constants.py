@@ -20,6 +20,7 @@ from kgcomplete.methods.links.arrays import (
     highest,
     in_batches,
     rule_signals,
+    summed,
     totals,
 )
 from kgcomplete.methods.links.profiles import Profiles
@@ -30,9 +31,9 @@ from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, Triples
 
-_RULES = {"quick": 20, "normal": 200, "thorough": 1000}  # For each trait concluded.
-_FAINTEST = 0.002  # A rule with less confidence says little, and has too many cases to apply.
-_MOST_TRAITS = 2000  # A resource with more is left out of the counts: its pairs of traits would take too long.
+# By effort: rules for each trait concluded; their least confidence, since a faint rule has many cases to apply; and
+# the most traits of a resource that is counted, since its pairs of traits take quadratic time.
+_EFFORT = {"quick": (20, 0.01, 300), "normal": (200, 0.002, 2000), "thorough": (1000, 0.002, 5000)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,21 +45,22 @@ class Constants(Method):
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         steps = graph.derive(Steps)
+        most_rules, faintest, most_traits = _EFFORT[options.effort]
         shared = np.flatnonzero(steps.fan > 1).astype(np.int32)
         holders = steps.ends[shared]
-        holders = ones_where(scale_columns(holders, holders.sum(axis=0) <= _MOST_TRAITS))
+        holders = ones_where(scale_columns(holders, holders.sum(axis=0) <= most_traits))
         held, counts = holders.T.tocsr(), holders.sum(axis=1)
         base_rate = counts / steps.slot_count[steps.back[steps.slots[shared, 1]]]
         holders = ones_where(scale_rows(holders, np.isin(steps.slots[shared, 1], steps.link_steps)))
 
         def rules_for(batch: slice) -> csr_array:
             both = (holders[batch] @ held).tocoo()
-            frequent = both.data > np.maximum(1, _FAINTEST * counts)[both.col]
+            frequent = both.data > np.maximum(1, faintest * counts[both.col])
             kept = np.flatnonzero(frequent & (both.row + batch.start != both.col))
             heads, bodies, support = both.row[kept], both.col[kept], both.data[kept]
             confidence = support / (counts[bodies] + UNSEEN)
             lift = confidence / base_rate[batch][heads]
-            best = best_in_groups(heads, np.sqrt(support) * confidence * np.log1p(lift), _RULES[options.effort])
+            best = best_in_groups(heads, np.sqrt(support) * confidence * np.log1p(lift), most_rules)
             return csr_array((confidence[best], (heads[best], bodies[best])), shape=both.shape)
 
         found = Parallel(n_jobs=-1, prefer="threads")(map(delayed(rules_for), batches(holders @ np.diff(held.indptr))))
@@ -85,7 +87,7 @@ class Constants(Method):
             concluded = steps.slot_bounds[steps.back[asked[batch]][question] + np.array([[0], [1]])]
             which, rule = onward.between(steps.memberships.matrix.indices[places], *concluded)
             answers = steps.slots[onward.matrix.indices[rule], 0]
-            scores += csr_array((onward.matrix.data[rule] ** 2, (question[which], answers)), shape=scores.shape)
+            scores += summed(question[which], answers, onward.matrix.data[rule] ** 2, scores.shape)
             return steps.best_answers(questions[batch], scores, top)
 
         starts, asked = steps.asked(questions)

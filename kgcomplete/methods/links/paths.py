@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 from joblib import Parallel, delayed
-from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason
 from kgcomplete.methods.links.arrays import (
@@ -19,6 +18,7 @@ from kgcomplete.methods.links.arrays import (
     matches,
     pairs,
     rule_signals,
+    summed,
     totals,
 )
 from kgcomplete.methods.links.mining import LONGEST, Miner, reverse
@@ -50,7 +50,7 @@ class Paths(Method):
 
         def rules_for(head: int) -> tuple[Array, ...]:
             random = np.random.default_rng([options.seed, head])
-            facts = np.searchsorted(steps.edges[:, 1], head) + random.permutation(steps.edge_count[head])
+            facts = steps.edge_bounds[head] + random.permutation(steps.edge_count[head])
             if earlier is not None and (same := earlier.heads == head).any():
                 bodies, costs = earlier.bodies[same], earlier.costs[same]
             else:
@@ -83,7 +83,7 @@ class Paths(Method):
         def propose_batch(batch: slice) -> Triples:
             question, rule, ends, mass = self._fire(steps, starts[batch], asked[batch], backwards[batch])
             votes = self._votes(rule, mass).clip(min=0) + self.confidences[rule]
-            scores = csr_array((votes, (question, ends)), shape=(len(starts[batch]), steps.size))
+            scores = summed(question, ends, votes, (len(starts[batch]), steps.size))
             return steps.best_answers(questions[batch], scores, top)
 
         backwards = ~np.isin(asked, self.heads)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.deduction.wording import Wording
-from kgcomplete.methods.links.arrays import Array, Table, best_in_groups
-from kgcomplete.model.matrices import entries, indicator
+from kgcomplete.methods.links.arrays import Array, Table, pairs
+from kgcomplete.model.matrices import entries, indicator, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple, Triples, TripleSet, stack
 
@@ -46,8 +46,9 @@ class Steps:
         self.fan = np.diff(self.ends.indptr)  # By slot: the number of its ends.
         self.degree = np.bincount(self.edges[:, 0], minlength=self.size)
         self.edge_count = np.bincount(self.edges[:, 1], minlength=2 * self.size)  # By step.
+        self.edge_bounds = np.cumsum(np.r_[0, self.edge_count])
         self.slot_count = np.bincount(self.slots[1:, 1], minlength=2 * self.size)
-        self.slot_bounds = np.cumsum(np.r_[1, self.slot_count])  # The slots of a step are consecutive.
+        self.slot_bounds = np.cumsum(np.r_[1, self.slot_count])  # A step's slots are consecutive, like its edges.
 
     def edges_of(self, triples: Triples) -> Triples:
         return stack(triples[:, 0], self.forward[triples[:, 1]], triples[:, 2])
@@ -82,10 +83,8 @@ class Steps:
     def best_answers(self, questions: Triples, scores: csr_array, top: int) -> Triples:
         """The new answers with the highest positive scores, given as questions × resources."""
         known = self.ends[self.slot(*self.asked(questions))]
-        scores = (scores - known * np.float32(1e30)).tocoo()
-        new = np.flatnonzero(scores.data > 0)
-        best = new[best_in_groups(scores.row[new], scores.data[new], top)]
-        return answered(questions[scores.row[best]], scores.col[best])
+        best = strongest(scores - known * np.float32(1e30), top).tocoo()
+        return answered(questions[best.row], best.col)[best.data > 0]
 
     @cached_property
     def holders(self) -> Table:
@@ -99,7 +98,8 @@ class Steps:
     @cached_property
     def opposite(self) -> Ids:
         """By edge: the row of the same fact seen from its other end."""
-        return self.known.find(self.turned(self.edges)).astype(np.int32)
+        turned = self.turned(self.edges)
+        return np.argsort(pairs(self.slot(turned[:, 0], turned[:, 1]), turned[:, 2])).astype(np.int32)
 
     @cached_property
     def weighted(self) -> csr_array:

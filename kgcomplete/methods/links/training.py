@@ -1,7 +1,8 @@
-"""Trains ComplEx with reciprocal relations and the N3 penalty, and with predicting the step as a second task.
+"""Trains ComplEx with reciprocal relations, and with predicting the step as a second task.
 
-An edge's loss is the cross entropy of its end among a sample of rivals, plus that of its step among all steps, plus
-the cubed moduli of its three vectors. Gradients are written out, and only the rows that a batch touches are updated.
+The loss of an edge (s, r, o) is the cross entropy of o among a sample of rivals, plus that of r among all steps, plus
+the penalty Σ (wₛ|s|² + wₒ|o|²)(1 + 3|r|²), which is DURA (Zhang, Cai and Wang 2020) with a weight w for each resource.
+Gradients are written out, and only the rows that a batch touches are updated.
 """
 
 import numpy as np
@@ -14,12 +15,13 @@ from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
 
 # By effort: real numbers in a vector, rivals in a batch, passes over the edges, and the most updates.
-_EFFORT = {"quick": (64, 512, 2, 1500), "normal": (128, 640, 15, 20_000), "thorough": (512, 2048, 30, 100_000)}
+_EFFORT = {"quick": (64, 512, 2, 1500), "normal": (256, 640, 15, 20_000), "thorough": (512, 2048, 30, 100_000)}
 _BATCH = 512
 _FEWEST_UPDATES = 200
 _RATE = 0.3
-_N3 = 0.01
-_STEP_LOSS = 0.5
+_PENALTY = 0.0275
+_WELL_KNOWN = 20  # With more edges than this, a resource's penalty grows only as their square root.
+_STEP_LOSS = 0.15
 # Where the processor has bfloat16 its products are several times faster, and elsewhere far slower.
 _HAS_BFLOAT16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabilities().get("avx512_bf16")
 _RESUMED = 0.25  # The share of the updates, and of the rate, that a model needs which starts from an earlier one.
@@ -30,10 +32,6 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     width, rivals, passes, most = _EFFORT[options.effort]
     random, device = np.random.default_rng(options.seed), _device(options.device)
     counts = np.bincount(edges[:, 0]), np.bincount(edges[:, 1])
-    if start:
-        width = start[0].shape[1]
-    elif len(counts[0]) < rivals:
-        width *= 2  # With so few rivals, it costs little.
     vectors = [random.standard_normal((len(count), width), np.float32) / 100 for count in counts]
     if start:
         vectors = [np.where(old == 0, new, old) for old, new in zip(start, vectors, strict=True)]
@@ -44,6 +42,8 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     rivals, as_end = min(rivals, size), 1 - (1 - counts[0] / len(edges)) ** _BATCH
     chance = as_end + (1 - as_end) * (rivals - as_end.sum()) / max(size - as_end.sum(), 1e-9)
     bias = torch.as_tensor(-np.log(chance, dtype=np.float32), device=device)
+
+    weights = torch.as_tensor(_PENALTY * (_WELL_KNOWN / counts[0]).clip(max=1) ** 0.5, device=device).cfloat()
 
     share = _RESUMED if start else 1
     updates = int(share * np.clip(passes * len(edges) / _BATCH, _FEWEST_UPDATES, most))
@@ -57,7 +57,7 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
             rows = np.concatenate([ends, others[~np.isin(others, ends)]])[:rivals]
             rate = _RATE * share * min(1, 2 * (1 - update / updates), (update + 1) / 30 if start else 1)
             ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
-            _update(resources, steps, bias, rate, *ids)
+            _update(resources, steps, bias, weights, rate, *ids)
     return resources.vectors.cpu().numpy(), steps.vectors.cpu().numpy()
 
 
@@ -83,6 +83,7 @@ def _update(
     resources: _Parameters,
     steps: _Parameters,
     bias: Tensor,
+    weights: Tensor,
     rate: float,
     start: Tensor,
     step: Tensor,
@@ -96,9 +97,10 @@ def _update(
     s_conjugate = s.conj_physical()
     by_query, by_rivals = _entropy_gradients(s * r, rivals, end, bias[rows], 1)
     by_pair, by_steps = _entropy_gradients(s_conjugate * o, steps.vectors, step, bias.new_zeros(1), _STEP_LOSS)
-    by_s = _penalty(s).addcmul_(by_query, r.conj_physical()).addcmul_(by_pair.conj_physical(), o)
-    _add(by_steps, step, _penalty(r).addcmul_(by_query, s_conjugate).view(torch.float32))
-    _add(by_rivals, end, _penalty(o).addcmul_(by_pair, s).view(torch.float32))
+    by_s, by_r, by_o = _penalty_gradients(s, r, o, weights[start, None], weights[rows[end], None])
+    by_s.addcmul_(by_query, r.conj_physical()).addcmul_(by_pair.conj_physical(), o)
+    _add(by_steps, step, by_r.addcmul_(by_query, s_conjugate).view(torch.float32))
+    _add(by_rivals, end, by_o.addcmul_(by_pair, s).view(torch.float32))
     resources.descend(rows, by_rivals, rate)
     resources.descend(start, by_s.view(torch.float32), rate)
     steps.descend(torch.arange(len(by_steps), device=by_steps.device), by_steps, rate)
@@ -115,10 +117,11 @@ def _entropy_gradients(
     return (errors @ answers).float().mul_(weight).view(torch.complex64), (errors.T @ queries).float().mul_(weight)
 
 
-def _penalty(vectors: Tensor) -> Tensor:
-    """The gradient of `_N3` × Σ|z|³."""
-    moduli = (vectors * vectors.conj_physical()).mul_(9 * _N3**2 * (1 + 1j)).view(torch.float32).sqrt_()
-    return moduli.mul_(vectors.view(torch.float32)).view(torch.complex64)
+def _penalty_gradients(s: Tensor, r: Tensor, o: Tensor, s_weight: Tensor, o_weight: Tensor) -> tuple[Tensor, ...]:
+    by_s, by_o = s * s_weight, o * o_weight
+    by_r = s.conj_physical().mul_(by_s).addcmul_(o.conj_physical(), by_o).mul_(r).mul_(6)
+    stretch = r.conj_physical().mul_(r).mul_(6).add_(2)
+    return by_s.mul_(stretch), by_r, by_o.mul_(stretch)
 
 
 def _add(table: Tensor, rows: Tensor, values: Tensor) -> None:
