@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit, logit
 
 from kgcomplete.completion.ensemble import BARE
@@ -98,7 +98,7 @@ class Calibration:
             return float(claimed - HIGHEST * (accepted.sum() + 0.5) / (len(scores) + 2))
 
         lowest = self.certain - 20
-        certain = brentq(excess, lowest, 50) if excess(lowest) > 0 else self.certain
+        certain = scipy.optimize.brentq(excess, lowest, 50) if excess(lowest) > 0 else self.certain
         return replace(self, certain=certain, basis="reviews")
 
 

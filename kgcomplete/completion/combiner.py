@@ -12,7 +12,7 @@ from kgcomplete.completion.ensemble import Signals
 from kgcomplete.completion.parallel import side_by_side
 from kgcomplete.completion.trials import Examples
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.triples import Floats
+from kgcomplete.model.triples import Floats, Mask
 
 _FOLDS = 3
 _HOPELESS = -5  # Log odds below which a second opinion is not worth its time.
@@ -61,14 +61,18 @@ class Combiner:
         if len(signals.triples) and len(signals.owners) != len(self.ordinary):
             raise StoreError("The models were trained by another version of a method. Run 'kgcomplete complete'.")
         scores, folds = np.zeros(len(signals.triples)), signals.triples[:, 0] % _FOLDS
-        for fold in np.unique(folds).tolist():
-            scores[folds == fold] = self._predict(fold, signals.values[folds == fold])
-        if averaged and (likely := scores > _HOPELESS).any():
-            scores[likely] = np.mean([self._predict(fold, signals.values[likely]) for fold in range(_FOLDS)], axis=0)
-        return scores
 
-    def _predict(self, fold: int, values: Floats) -> NDArray[np.float64]:
-        return np.asarray(self._boosters[fold].predict(values, raw_score=True, num_threads=1))
+        def add(fold: int, rows: Mask) -> None:
+            if rows.any():
+                scores[rows] += self._boosters[fold].predict(signals.values[rows], raw_score=True, num_threads=1)
+
+        for fold in range(_FOLDS):
+            add(fold, folds == fold)
+        shared = averaged & (scores > _HOPELESS)
+        for fold in range(_FOLDS):
+            add(fold, shared & (folds != fold))
+        scores[shared] /= _FOLDS
+        return scores
 
     def contributions(self, signals: Signals) -> NDArray[np.float64]:
         """(triples, methods): how far the log odds fall when a method's signals are made ordinary."""
@@ -77,7 +81,7 @@ class Combiner:
         return np.column_stack([whole - self.log_odds(replace(signals, values=v)) for v in muted])
 
 
-def _grow(examples: Examples, rows: NDArray[np.bool_], settings: dict[str, object], trees: int) -> str:
+def _grow(examples: Examples, rows: Mask, settings: dict[str, object], trees: int) -> str:
     rows = rows if rows.any() else ~rows
     data = lightgbm.Dataset(examples.signals.values[rows], examples.hidden[rows], weight=examples.thinning[rows])
     return lightgbm.train(settings, data, trees).model_to_string()

@@ -12,7 +12,7 @@ from kgcomplete.completion.combiner import Combiner
 from kgcomplete.completion.ensemble import Ensemble, Signals
 from kgcomplete.completion.parallel import side_by_side
 from kgcomplete.completion.predictor import Predictor
-from kgcomplete.completion.ranked import Ranked
+from kgcomplete.completion.ranked import Ranked, Scores
 from kgcomplete.completion.report import report_on
 from kgcomplete.completion.tasks import task_named
 from kgcomplete.completion.trials import batches, run_trials
@@ -56,16 +56,23 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     log.info("%s: guessing", task)
     questions = kind.questions(graph)
     step = 1 + len(questions) // _QUESTIONS_TO_ALIGN
-    first = Signals.joined(side_by_side([partial(ensemble.answer, graph, b) for b in batches(questions[::step])]))
-    calibration = calibration.aligned(ranked, plan.trials, combiner.log_odds(first, plan.averaged), step)
+
+    def scored(batch: Triples) -> tuple[Signals, Scores]:
+        signals = ensemble.answer(graph, batch)
+        return signals, combiner.log_odds(signals, plan.averaged)
+
+    first = side_by_side([partial(scored, batch) for batch in batches(questions[::step])])
+    calibration = calibration.aligned(ranked, plan.trials, np.concatenate([scores for _, scores in first]), step)
     if len(sample):
         reviewed = ensemble.score(graph, sample)
         calibration = calibration.reviewed(combiner.log_odds(reviewed, plan.averaged), reviewed.strata, accepted)
         report = replace(report_on(calibration, ranked), bands=())
     predictor = Predictor(ensemble, combiner, calibration, graph.terms.names[: graph.size])
-    work: list[Signals | Triples] = [first, *batches(np.delete(questions, slice(None, None, step), axis=0))]
-    parts = side_by_side([partial(_guess, predictor, graph, each, options.min_confidence) for each in work])
-    guesses = list({guess.triple: guess for part in parts for guess in part}.values())
+    guess = partial(_guesses, predictor, graph, options.min_confidence)
+    others = batches(np.delete(questions, slice(None, None, step), axis=0))
+    parts = side_by_side([partial(guess, *pair) for pair in first])
+    parts += side_by_side([partial(lambda batch: guess(*scored(batch)), batch) for batch in others])
+    guesses = list({each.triple: each for part in parts for each in part}.values())
     return Learned(report, guesses, predictor.to_arrays())
 
 
@@ -81,9 +88,8 @@ def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tu
     return deduce(graph.terms, asserted, graph.settings, graph.background), triples[present], accepted[present]
 
 
-def _guess(predictor: Predictor, graph: Snapshot, asked: Triples | Signals, lowest: float) -> list[Inference]:
-    signals = asked if isinstance(asked, Signals) else predictor.ensemble.answer(graph, asked)
-    confidence = predictor.confidence(signals).round(2)
+def _guesses(predictor: Predictor, graph: Snapshot, lowest: float, signals: Signals, scores: Scores) -> list[Inference]:
+    confidence = predictor.calibration.confidence(scores, signals.strata).round(2)
     kept = confidence >= max(lowest, 0.01)
     signals, decode = signals.take(kept), graph.terms.decode
     rows = zip(decode(signals.triples), confidence[kept].tolist(), predictor.reasons(graph, signals), strict=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self, TypeAlias
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.optimize import isotonic_regression
 from scipy.special import expit, logit
 
 from kgcomplete.model.triples import Ids, Mask
@@ -57,5 +57,7 @@ class Ranked:
         bins = np.searchsorted(edges, (self.found.cumsum() - self.found) / self.found.sum())
         bins = np.unique(bins, return_inverse=True)[1]
         size = np.bincount(bins, weights)[::-1]
-        rate = isotonic_regression((np.bincount(bins, self.found)[::-1] + 0.5) / (size + 1), weights=size).x
+        rate = scipy.optimize.isotonic_regression(
+            (np.bincount(bins, self.found)[::-1] + 0.5) / (size + 1), weights=size
+        ).x
         return logit(np.bincount(bins, weights * expit(self.scores))[::-1] / size), logit(rate)

@@ -5,7 +5,7 @@ gets weights from a logistic regression over all the rules of its relation.
 """
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
@@ -65,5 +65,7 @@ def _regress(features: csr_array, labels: Array, worth: Array) -> Array:
         value = worth @ (np.logaddexp(0, odds) - labels * odds) + penalty @ weights**2 / 2
         return value, scale * ((worth * (expit(odds) - labels)) @ features + penalty * weights)
 
-    fitted = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 1e-4})
+    fitted = scipy.optimize.minimize(
+        loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B", options={"maxiter": 30, "ftol": 1e-4}
+    )
     return np.asarray(fitted.x * scale)
