@@ -68,11 +68,15 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
         calibration = calibration.reviewed(combiner.log_odds(reviewed, plan.averaged), reviewed.strata, accepted)
         report = replace(report_on(calibration, ranked), bands=())
     predictor = Predictor(ensemble, combiner, calibration, graph.terms.names[: graph.size])
-    guess = partial(_guesses, predictor, graph, options.min_confidence)
+
+    def guess(batch: Triples) -> list[Inference]:
+        return _guesses(predictor, graph, *scored(batch), options.min_confidence)
+
     others = batches(np.delete(questions, slice(None, None, step), axis=0))
-    parts = side_by_side([partial(guess, *pair) for pair in first])
-    parts += side_by_side([partial(lambda batch: guess(*scored(batch)), batch) for batch in others])
+    parts = side_by_side([partial(_guesses, predictor, graph, *pair, options.min_confidence) for pair in first])
+    parts += side_by_side([partial(guess, batch) for batch in others])
     guesses = list({each.triple: each for part in parts for each in part}.values())
+    graph.forget()
     return Learned(report, guesses, predictor.to_arrays())
 
 
@@ -88,7 +92,7 @@ def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tu
     return deduce(graph.terms, asserted, graph.settings, graph.background), triples[present], accepted[present]
 
 
-def _guesses(predictor: Predictor, graph: Snapshot, lowest: float, signals: Signals, scores: Scores) -> list[Inference]:
+def _guesses(predictor: Predictor, graph: Snapshot, signals: Signals, scores: Scores, lowest: float) -> list[Inference]:
     confidence = predictor.calibration.confidence(scores, signals.strata).round(2)
     kept = confidence >= max(lowest, 0.01)
     signals, decode = signals.take(kept), graph.terms.decode

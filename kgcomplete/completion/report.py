@@ -30,6 +30,8 @@ def report_on(calibration: Calibration, ranked: Ranked) -> Report:
         bands = bands_of(confidence, tested.found / np.exp(calibration.certain_in(tested.strata)), tested.others)
         recall = float(tested.found[confidence >= PLAUSIBLE].sum() / tested.found.sum())
     summary = _BASES[calibration.basis].format(f"{calibration.missing:.0%}")
+    if calibration.missing < 0.005 and calibration.basis in ("estimated", "cautious"):
+        summary = "The graph looks complete: nearly every likely fact is already there."
     return Report(summary, calibration.basis, {"missing": calibration.missing, "recall": recall}, bands)
 
 

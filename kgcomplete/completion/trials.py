@@ -74,6 +74,7 @@ def _trial(
     examples = Examples.joined(parts) if parts else None
     if examples and plan.trials * len(examples.hidden) > _ROWS_WORTH_THINNING:
         examples = _thinned(examples, random)
+    rest.forget()
     return examples, ensemble if number == plan.trials - 1 else None
 
 

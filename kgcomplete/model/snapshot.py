@@ -40,9 +40,8 @@ class Snapshot:
         return self._memo.get(compute, self)
 
     def forget(self) -> None:
-        """Frees what was derived from this graph and from its terms."""
+        """Frees what was derived from this graph, much of which refers back to it and would wait for the collector."""
         self._memo.clear()
-        self.terms.memo.clear()
 
     def renumbered(self, first: list[Term]) -> "Snapshot":
         """The same graph with `first` as its first resources: the ids that a model was trained on."""
