@@ -4,30 +4,27 @@ python benchmarks/features.py                 generated graphs of about 5,000 an
 python benchmarks/features.py FILE…           RDF files that Oxigraph and rdflib can read too
 python benchmarks/features.py --keep FOLDER   keeps the stores, and if they are there already, times only reading
 
-Times are wall times. A command is a new process each time. For reading, HTTP and Python give the first call and then
-the median of those that follow; one server takes all the requests, from the top of the table down. A ratio is our
-median over the peer's. Needs `pip install oxigraph rdflib-endpoint oxrdflib reasonable`.
+Times are wall times, and a command is a new process each time. For reading, HTTP and Python give the first call and
+then the median of those that follow; one server takes all the requests, from the top of the table down. A ratio is
+our time over the peer's. Needs the extra `benchmarks`.
 """
 
 import argparse
 import gzip
-import socket
 import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import rdflib
 import reasonable
 from scale import generate
-from server import TOKEN, started
+from server import TOKEN, serving
 
 import kgcomplete
 from kgcomplete.deduction import deduce
@@ -38,67 +35,46 @@ from kgcomplete.web.pages.display import fact_url, url
 
 SIZES = (5_000, 150_000)
 OURS = "kgcomplete"
+OXIGRAPH_SERVER = "sh", "-c", 'exec oxigraph serve-read-only -l "$0" --bind "$2:$4"'  # `serving` adds --host, --port.
+HEADERS = {"Authorization": f"Bearer {TOKEN}", "Accept": "application/json, */*"}
 
-#: One interface's ways to do the same thing: ours, and those of its peers.
-Rivals = dict[str, Callable[[], object]]
-
-
-class Feature(NamedTuple):
-    name: str
-    command: Rivals | None = None
-    http: Rivals | None = None
-    python: Rivals | None = None
+Action = Callable[[], object]
+Rivals = dict[str, Action]  # Ways to do one thing through one interface: ours, and those of its peers.
 
 
-def run(*command: object) -> None:
-    subprocess.run([*map(str, command)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+def command(*words: object) -> Action:
+    return partial(subprocess.run, [*map(str, words)], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
-@contextmanager
-def serving(*command: object) -> Iterator[Callable[..., None]]:
-    """Gives a function that sends one request to the server."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-
-    def send(path: str, method: str = "GET", body: bytes | None = None) -> None:
-        link = HTTPConnection("127.0.0.1", port)
-        link.request(method, path, body, {"Authorization": f"Bearer {TOKEN}", "Accept": "application/json, */*"})
-        response = link.getresponse()
-        answer = response.read()
-        assert response.status < 300, (path, answer[:200])
-
-    with started(*(str(word).replace("PORT", str(port)) for word in command)) as process:
-        while process.poll() is None:
-            with suppress(OSError, AssertionError):
-                send("/health" if command[0] == OURS else url("/", query="ASK {}"))
-                break
-            time.sleep(0.1)
-        yield send
+def send(port: int, path: str, body: bytes | None = None) -> None:
+    link = HTTPConnection("127.0.0.1", port)
+    link.request("PUT" if body else "GET", path, body, HEADERS)
+    response = link.getresponse()
+    answer = response.read()
+    assert response.status < 300, (path, answer[:200])
 
 
-def writing(file: Path, store: Path, scratch: Path) -> Iterator[Feature]:
+def writing(row: Callable[..., None], file: Path, store: Path, scratch: Path) -> None:
     """Each interface fills a store of its own. The command line's is `store`."""
-    kb, peer = kgcomplete.open(scratch / "python"), rdflib.Graph()
-    data = gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes()
-    name = file.name.removesuffix(".gz").replace(".owl", ".rdf")
-    (plain := scratch / name).write_bytes(data)
-    with serving(OURS, "serve", "--port", "PORT", "--store", scratch / "http") as send:
-        yield Feature(
+    kb, parsed = kgcomplete.open(scratch / "python"), rdflib.Graph()
+    plain = scratch / f"plain-{file.name}".removesuffix(".gz").replace(".owl", ".rdf")
+    plain.write_bytes(data := gzip.decompress(file.read_bytes()) if file.suffix == ".gz" else file.read_bytes())
+    with serving(OURS, "serve", "--store", scratch / "http") as (port, _):
+        send(port, "/health")
+        oxigraph = command("oxigraph", "load", "-f", plain, "-l", scratch / "loaded")
+        row(
             "load",
-            {
-                OURS: partial(run, OURS, "load", plain, "--store", store),
-                "Oxigraph": partial(run, "oxigraph", "load", "-f", plain, "-l", scratch / "loaded"),
-            },
-            {OURS: partial(send, url("/store", graph=name), "PUT", data)},
-            {OURS: partial(kb.load, plain), "rdflib": partial(peer.parse, plain)},
+            {OURS: command(OURS, "load", plain, "--store", store), "Oxigraph": oxigraph},
+            {OURS: partial(send, port, url("/store", graph=plain.name), data)},
+            {OURS: partial(kb.load, plain), "rdflib": partial(parsed.parse, plain)},
         )
-    graph, reasoner = kb.generation.snapshot, reasonable.PyReasoner()
-    reasoner.from_graph(peer)
+    graph, peer = kb.generation.snapshot, reasonable.PyReasoner()
+    peer.from_graph(parsed)
     ours = partial(deduce, graph.terms, graph.asserted, graph.settings)
-    yield Feature("deduce", python={OURS: ours, "reasonable": reasoner.reason})
+    row("deduce", {}, {}, {OURS: ours, "reasonable": peer.reason})
     for task in TASKS:
-        command = partial(run, OURS, "complete", "--only", task, "--effort", "quick", "--store", store)
-        yield Feature(f"complete {task}", {OURS: command}, python={OURS: partial(kb.complete, task, effort="quick")})
+        complete = command(OURS, "complete", "--only", task, "--effort", "quick", "--store", store)
+        row(f"complete {task}", {OURS: complete}, {}, {OURS: partial(kb.complete, task, effort="quick")})
 
 
 class Examples:
@@ -108,105 +84,90 @@ class Examples:
         generation = kgcomplete.open(store).generation
         graph, table = generation.snapshot, generation.inferences
         facts = graph.links if len(graph.links) else graph.hierarchy_facts
-        commonest = np.bincount(facts[:, 1]).argmax()
-        ends = (np.bincount(ids).argmax() for ids in facts[facts[:, 1] == commonest].T)
-        self.thing, self.property, self.hub = (graph.terms[id] for id in ends)
-        largest = graph.classes[np.argsort(-graph.class_sizes[graph.classes])]
-        self.given, self.target = (graph.terms[id] for id in largest[:2])
-        self.share = f"({self.target} | {self.given})"
-        guesses = [guess for task in TASKS for guess in table.select(Filters(task=task, direct=True), limit=1)]
-        if not guesses:
-            raise SystemExit(f"Nothing was guessed in {store}.")
-        self.guess, self.guesses = guesses[0], guesses
-        self.facts = {
-            "asserted": graph.terms.decode(graph.asserted[-1:]),
-            "entailed": graph.terms.decode(graph.entailed[graph.guessable[graph.entailed[:, 0]]][-1:]),
-            "guessed": [self.guess.triple],
+        commonest = facts[facts[:, 1] == np.bincount(facts[:, 1]).argmax()]
+        thing, relation, hub = (graph.terms[np.bincount(ids).argmax()] for ids in commonest.T)
+        given, target = (graph.terms[id] for id in graph.classes[np.argsort(-graph.class_sizes[graph.classes])[:2]])
+        self.share = f"({target} | {given})"
+        self.guesses = [guess for task in TASKS for guess in table.select(Filters(task=task, direct=True), limit=1)]
+        assert self.guesses, "Nothing was guessed, so most features cannot be timed."
+        guess, entailed = self.guesses[0], graph.entailed[graph.guessable[graph.entailed[:, 0]]]
+        known = {"asserted": graph.asserted[-1:], "entailed": entailed[-1:]}
+        self.facts = {tier: triple for tier, last in known.items() for triple in graph.terms.decode(last)}
+        self.facts["guessed"] = guess.triple
+        self.queries = {
+            "one thing": f"SELECT * {{ {thing} ?p ?o }}",
+            "join": f"SELECT ?q (COUNT(*) AS ?n) {{ ?x {relation} {hub} ; ?q ?y }} GROUP BY ?q",
+            "10,000 rows": "SELECT * { ?s ?p ?o } LIMIT 10000",
         }
-        self.join = f"SELECT ?q (COUNT(*) AS ?n) {{ ?x {self.property} {self.hub} ; ?q ?y }} GROUP BY ?q"
-        self.last_page = table.count() // 50 + 1
+        self.pages = {
+            "home": "/",
+            "search": "/search?q=e",
+            "guesses": "/guesses",
+            "guesses, filtered": url("/guesses", about=guess.triple[2], method=guess.method, direct="true"),
+            "thing": url("/entity", term=hub),
+            "class": url("/entity", term=given),
+            "property": url("/entity", term=relation),
+            **{f"{tier} fact": fact_url(triple) for tier, triple in self.facts.items()},
+            "each method's part": fact_url(guess.triple) + "&full=true",
+            "run": f"/run/{guess.run}",
+            "review": url("/review", task=guess.task),
+            "editor": url("/query", query=self.queries["join"], plausible="true"),
+            "probability": url("/shares", target=target, given=given),
+            "boxes": url("/shares.svg", q=self.share),
+        }
 
 
-def reading(store: Path, scratch: Path) -> Iterator[Feature]:
+def reading(row: Callable[..., None], store: Path, scratch: Path) -> None:
     """The peers get the asserted and the entailed triples."""
-    kb, of, known = kgcomplete.open(store), Examples(store), scratch / "known.nt"
+    kb, examples, known, peer = kgcomplete.open(store), Examples(store), scratch / "known.nt", scratch / "oxigraph"
     known.write_bytes(serialise(kgcomplete.open(store).sparql("CONSTRUCT WHERE { ?s ?p ?o }"), "ntriples"))
-    run("oxigraph", "load", "-f", known, "-l", peer := scratch / "oxigraph")
-    run("oxigraph", "optimize", "-l", peer)
+    command("oxigraph", "load", "-f", known, "-l", peer)()
+    command("oxigraph", "optimize", "-l", peer)()
     graph = rdflib.Graph().parse(known)
+
+    def ours(arguments: list[object], path: str, call: Action) -> list[Rivals]:
+        return [{OURS: command(OURS, *arguments, "--store", store)}, {OURS: partial(send, port, path)}, {OURS: call}]
+
+    def query(text: str, plausible: float = False, annotate: bool = False) -> list[Rivals]:
+        flags = ["--min-confidence", plausible] * bool(plausible) + ["--annotate"] * annotate
+        path = url("/sparql", query=text, plausible=plausible, annotate=annotate)
+        call = partial(kb.query, text, plausible=plausible, annotate=annotate)
+        return ours(["query", text, "--format", "json", *flags], path, call)
+
     with (
-        serving(OURS, "serve", "--port", "PORT", "--store", store) as send,
-        serving("oxigraph", "serve-read-only", "--bind", "127.0.0.1:PORT", "-l", peer) as oxigraph,
-        serving(
-            "rdflib-endpoint", "serve", "--host", "127.0.0.1", "--port", "PORT", "--store", "Oxigraph", known
-        ) as endpoint,
+        serving(OURS, "serve", "--store", store) as (port, _),
+        serving(*OXIGRAPH_SERVER, peer) as (oxigraph, _),
+        serving("rdflib-endpoint", "serve", "--store", "Oxigraph", known) as (endpoint, _),
     ):
-
-        def feature(name: str, arguments: list[object], path: str, call: Callable[[], object]) -> Feature:
-            command = partial(run, OURS, *arguments, "--store", store)
-            return Feature(name, {OURS: command}, {OURS: partial(send, path)}, {OURS: call})
-
-        def query(name: str, text: str, plausible: float = False, annotate: bool = False) -> Feature:
-            flags = ["--min-confidence", plausible] * bool(plausible) + ["--annotate"] * annotate
-            path = url("/sparql", query=text, plausible=plausible, annotate=annotate)
-            call = partial(kb.query, text, plausible=plausible, annotate=annotate)
-            return feature(f"query: {name}", ["query", text, "--format", "json", *flags], path, call)
-
-        for name, path in pages(of).items():
-            yield Feature(f"page: {name}", http={OURS: partial(send, path)})
-        point, scan = f"SELECT * {{ {of.thing} ?p ?o }}", "SELECT * { ?s ?p ?o } LIMIT 10000"
-        for name, text in {"one thing": point, "join": of.join, "10,000 rows": scan}.items():
-            plain = query(name, text)
-            plain.command["Oxigraph"] = partial(
-                run, "oxigraph", "query", "-l", peer, "-q", text, "--results-format", "json"
-            )
-            plain.http["Oxigraph"] = partial(oxigraph, url("/query", query=text))
-            plain.http["rdflib-endpoint"] = partial(endpoint, url("/", query=text))
-            plain.python["rdflib"] = lambda text=text: list(graph.query(text))
-            yield plain
-        yield query("join at 0.5", of.join, 0.5)
-        yield query("join at 0.57", of.join, 0.57)
-        yield query("one thing, annotated", point, 0.1, annotate=True)
-        for guess in of.guesses:
+        send(port, "/health")
+        for name, path in examples.pages.items():
+            row(f"page: {name}", {}, {OURS: partial(send, port, path)}, {})
+        for name, text in examples.queries.items():
+            commands, requests, calls = query(text)
+            commands["Oxigraph"] = command("oxigraph", "query", "-l", peer, "-q", text, "--results-format", "json")
+            requests["Oxigraph"] = partial(send, oxigraph, url("/query", query=text))
+            requests["rdflib-endpoint"] = partial(send, endpoint, url("/", query=text))
+            row(f"query: {name}", commands, requests, calls | {"rdflib": lambda text=text: list(graph.query(text))})
+        for threshold in (0.5, 0.57):
+            row(f"query: join at {threshold}", *query(examples.queries["join"], threshold))
+        row("query: join at 0.5, annotated", *query(examples.queries["join"], 0.5, annotate=True))
+        for guess in examples.guesses:
             s, p, _ = guess.triple
             path = url("/predict", subject=s, predicate=p)
-            yield feature(f"predict {guess.task}", ["predict", s, p, "?"], path, partial(kb.predict, s, p))
-        for tier, triples in of.facts.items():
-            for s, p, o in triples:
-                path = url("/explain", subject=s, predicate=p, object=o)
-                yield feature(f"explain: {tier}", ["explain", s, p, o], path, partial(kb.explain, s, p, o))
-        path = url("/probability", q=of.share)
-        yield feature("probability", ["probability", of.share], path, partial(kb.probability, of.share))
+            row(f"predict {guess.task}", *ours(["predict", s, p, "?"], path, partial(kb.predict, s, p)))
+        for tier, (s, p, o) in examples.facts.items():
+            path = url("/explain", subject=s, predicate=p, object=o)
+            row(f"explain: {tier}", *ours(["explain", s, p, o], path, partial(kb.explain, s, p, o)))
+        share = examples.share
+        row("probability", *ours(["probability", share], url("/probability", q=share), partial(kb.probability, share)))
         for format in ("tsv", "nquads", "owl"):
-            yield feature(
-                f"export {kb.generation.inferences.count():,} guesses: {format}",
-                ["export", "--format", format, "--min-confidence", 0],
-                url("/export", format=format, min_confidence=0),
-                lambda format=format: list(kb.export(format, min_confidence=0)),
-            )
+            words = ["export", "--format", format, "--min-confidence", 0]
+            path = url("/export", format=format, min_confidence=0)
+            call = partial(kb.export_to, "/dev/null", format, min_confidence=0)
+            row(f"export {kb.generation.inferences.count():,}: {format}", *ours(words, path, call))
 
 
-def pages(of: Examples) -> dict[str, str]:
-    return {
-        "home": "/",
-        "search": "/search?q=e",
-        "guesses": "/guesses",
-        "guesses, filtered": url("/guesses", about=of.guess.triple[2], method=of.guess.method, direct="true"),
-        "guesses, last": url("/guesses", page=of.last_page),
-        "thing": url("/entity", term=of.hub),
-        "class": url("/entity", term=of.given),
-        "property": url("/entity", term=of.property),
-        **{f"{tier} fact": fact_url(triple) for tier, triples in of.facts.items() for triple in triples},
-        "each method's part": fact_url(of.guess.triple) + "&full=true",
-        "run": f"/run/{of.guess.run}",
-        "review": url("/review", task=of.guess.task),
-        "editor": url("/query", query=of.join, plausible="true"),
-        "probability": url("/shares", target=of.target, given=of.given),
-        "boxes": url("/shares.svg", q=of.share),
-    }
-
-
-def timed(action: Callable[[], object], least: int, most: int) -> list[float]:
+def timed(action: Action, least: int, most: int) -> list[float]:
     """Milliseconds of each call. Past `least` calls, it stops after half a second."""
     times: list[float] = []
     while len(times) < least or (len(times) < most and sum(times[least - 1 :]) < 500):
@@ -216,9 +177,7 @@ def timed(action: Callable[[], object], least: int, most: int) -> list[float]:
     return times
 
 
-def cell(rivals: Rivals | None, repeats: int, warms_up: bool) -> str:
-    if not rivals:
-        return ""
+def cell(rivals: Rivals, repeats: int, warms_up: bool) -> str:
     times = {name: timed(action, 1 + warms_up, repeats) for name, action in rivals.items()}
     medians = {name: statistics.median(each[warms_up:]) for name, each in times.items()}
     ours = medians.pop(OURS)
@@ -226,10 +185,9 @@ def cell(rivals: Rivals | None, repeats: int, warms_up: bool) -> str:
     return "; ".join([figures, *(f"{ours / theirs:.2f}× {name}" for name, theirs in medians.items())])
 
 
-def report(graph: str, features: Iterator[Feature], repeats: int) -> None:
-    for name, command, http, python in features:
-        cells = cell(command, repeats, False), cell(http, repeats, repeats > 1), cell(python, repeats, repeats > 1)
-        print("", graph, name, *cells, "", sep=" | ", flush=True)
+def print_row(graph: str, repeats: int, feature: str, *interfaces: Rivals) -> None:
+    cells = (cell(rivals, repeats, at > 0 and repeats > 1) if rivals else "" for at, rivals in enumerate(interfaces))
+    print(f"| {graph} | {feature} | {' | '.join(cells)} |", flush=True)
 
 
 def main() -> None:
@@ -240,15 +198,13 @@ def main() -> None:
     print("| Graph | Feature | Command line, ms | HTTP, ms | Python, ms |\n| --- | --- | --- | --- | --- |")
     for source in options.files or SIZES:
         with tempfile.TemporaryDirectory() as folder:
-            scratch = Path(folder)
-            file = source if options.files else scratch / f"{source}.ttl"
+            file = source if options.files else Path(folder, f"{source}.ttl")
             graph = file.name.partition(".")[0]
-            store = (options.keep or scratch) / f"{graph}-store"
-            if not store.exists():
+            if not (store := Path(options.keep or folder, f"{graph}-store")).exists():
                 if not options.files:
                     generate(file, source)
-                report(graph, writing(file, store, scratch), repeats=1)
-            report(graph, reading(store, scratch), repeats=9)
+                writing(partial(print_row, graph, 1), file, store, Path(folder))
+            reading(partial(print_row, graph, 9), store, Path(folder))
 
 
 if __name__ == "__main__":
