@@ -199,10 +199,22 @@ class KnowledgeBase:
         view = self.pinned()  # Referenced until the last row is read.
         return to_python(view.sparql(text, plausible=plausible, infer=infer, **options))
 
-    def guesses(self, about: str | None = None, *, min_confidence: float = PLAUSIBLE, task: str | None = None) -> Rows:
-        """The stored guesses, the most confident first; with `about`, those that mention this term."""
+    def guesses(
+        self,
+        about: str | None = None,
+        *,
+        min_confidence: float = PLAUSIBLE,
+        task: str | None = None,
+        direct: bool = False,
+    ) -> Rows:
+        """The stored guesses, the most confident first; with `about`, those that mention this term.
+
+        `direct` leaves out those that only follow from another.
+        """
         generation, lowest = self.generation, View(threshold=min_confidence).threshold
-        found = generation.inferences.select(Filters(lowest, about=about and self.term(about), task=task))
+        found = generation.inferences.select(
+            Filters(lowest, about=about and self.term(about), task=task, direct=direct)
+        )
         return Rows(
             by_place(generation, guess.triple)
             | {"confidence": guess.confidence, "method": guess.method, "reason": guess.reason}

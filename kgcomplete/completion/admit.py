@@ -1,7 +1,7 @@
 """Turns scored guesses into what may be stored: new, consistent, closed and permitted."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -79,9 +79,12 @@ def admit(
         "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
         "It names an obsolete or ignored term.": _unmentionable(graph, triples),
         "That relation links nothing to itself in the sources.": _loops(graph, triples),
-        "The evidence for it is no longer in the sources.": _unfounded(graph, guesses, rows)[ranked],
     }
-    refusals, standing = [], np.ones(len(ranked), bool)
+    standing = ~_unfounded(graph, guesses, rows)[ranked]
+    refusals = [  # Their reasons would tell what was unloaded.
+        Refusal(replace(guesses[n], reason="", evidence=()), "The evidence for it is no longer in the sources.")
+        for n in ranked[~standing].tolist()
+    ]
     for why, applies in objections.items():
         refusals += [Refusal(guesses[n], why) for n in ranked[applies & standing].tolist()]
         standing &= ~applies
@@ -128,7 +131,7 @@ def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> Ids:
     """The new guesses, each triple once, most confident first. The order that they came in does not matter."""
     names = sorted(set(guesses.tasks))
     places = TripleSet(triples).find(triples)
-    order = np.lexsort((list(map(names.index, guesses.tasks)), places, -guesses.confidences))
+    order = np.lexsort((np.fromiter(map(names.index, guesses.tasks), int), places, -guesses.confidences))
     order = order[np.sort(np.unique(places[order], return_index=True)[1])]
     usable = (triples >= 0).all(axis=1) & (triples[:, :2] < graph.size).all(axis=1) & ~graph.known.contains(triples)
     ranked: Ids = order[usable[order]]

@@ -14,6 +14,7 @@ from pyoxigraph import Store as Database
 
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays, Review
+from kgcomplete.model.memo import Memo
 from kgcomplete.model.terms import Term, Triple, is_iri, is_resource, local_name, text_of
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import ASSERTED, LABELS, PREFIXES
@@ -44,7 +45,7 @@ class Generation:
         self.user_graphs = list(manifest.user_graphs)
         self.prefixes = {k: v for source in reversed(self.sources) for k, v in source.prefixes.items()} | PREFIXES
         self.inferences = InferenceTable(folder / files.INFERENCES)
-        self._derived: dict[Callable[..., Any], Any] = {}
+        self._derived = Memo()
         self._lasting: dict[Hashable, tuple[Sequence[str], Any]] = {}
 
     @property
@@ -55,10 +56,7 @@ class Generation:
 
     def derive(self, compute: Callable[["Generation"], T]) -> T:
         """`compute(self)`, remembered."""
-        if compute not in self._derived:
-            self._derived[compute] = compute(self)
-        result: T = self._derived[compute]
-        return result
+        return self._derived.get(compute, self)
 
     def lasting(self, key: Hashable, names: Sequence[str], compute: Callable[[], T]) -> T:
         """`compute()`, remembered across generations for as long as they share the files of these names."""

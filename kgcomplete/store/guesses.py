@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcomplete.model.inference import Inference, Run
+from kgcomplete.model.inference import Arrays, Inference, Run
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Ids, Triples
 from kgcomplete.store import arrays
@@ -56,13 +56,13 @@ class Guesses:
 
     def save(self, path: Path) -> None:
         texts = {"terms": self.terms, "methods": self.methods, "reasons": self.reasons}
-        numbers = {"triples": self.rows.ravel(), "evidence": self.cited, "confidences": self.confidences}
-        arrays.save(path, {name: arrays.pack(column) for name, column in texts.items()} | numbers)
+        numbers: Arrays = {"triples": self.rows.ravel(), "evidence": self.cited, "confidences": self.confidences}
+        arrays.save(path, numbers | {name: arrays.pack(column) for name, column in texts.items()})
 
     @classmethod
     def load(cls, path: Path, run: Run) -> Self:
         saved = arrays.load(path)
-        count, first_key = len(saved["evidence"]), key_of(run.id, run.task, *map(zlib.crc32, saved.values()))
+        count, checksums = len(saved["evidence"]), [zlib.crc32(column.data) for column in saved.values()]
         return cls(
             arrays.unpack(saved["terms"]),
             saved["triples"].reshape(-1, 3),
@@ -72,7 +72,7 @@ class Guesses:
             arrays.unpack(saved["methods"]),
             arrays.unpack(saved["reasons"]),
             [run.id] * count,
-            first_key + np.arange(count),
+            key_of(run.id, run.task, checksums) + np.arange(count),
         )
 
     def __add__(self, other: "Guesses") -> "Guesses":
@@ -94,7 +94,7 @@ class Guesses:
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """The row of each guess's own triple."""
-        return np.arange(len(self)) + self.cited.cumsum() - self.cited
+        return np.cumsum(self.cited + 1, dtype=np.int64) - self.cited - 1
 
     def __getitem__(self, n: int) -> Inference:
         start, terms = self.starts.item(n), self.terms

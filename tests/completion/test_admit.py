@@ -150,7 +150,8 @@ def test_a_guess_goes_when_it_is_known_or_has_lost_its_evidence_or_terms():
 
     admitted, refused = admit(graph, [guess(stated), guess(triple(":a :p :gone")), unfounded, kept, kept], [])
     assert list(admitted) == [kept]
-    assert [(refusal.guess, "evidence" in refusal.why) for refusal in refused] == [(unfounded, True)]
+    [refusal] = refused
+    assert refusal.guess == replace(unfounded, reason="", evidence=()) and "evidence" in refusal.why
 
 
 def test_guesses_with_endless_consequences_give_way_and_spare_the_rest(monkeypatch):

@@ -78,7 +78,7 @@ def test_guesses_follow_every_write(zoo, make):
     assert [(row["subject"], row["object"]) for row in zoo.guesses()] == [(":lynx", ":Cat")]
     zoo.unload("more.ttl")
     assert not zoo.generation.stale
-    assert len(zoo.guesses()) == 3
+    assert (len(zoo.guesses()), len(zoo.guesses(direct=True))) == (3, 2)
     zoo.config("never-guess", ":Grazer")
     assert {row["subject"] for row in zoo.guesses()} == {":lynx"}
 
