@@ -36,7 +36,7 @@ spec:
             initialDelaySeconds: 10
           resources:
             requests: {cpu: "1", memory: 2Gi}
-            limits: {memory: 16Gi}
+            limits: {memory: 26Gi}  # Above the front and 12 workers at --memory, so that only a worker dies.
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

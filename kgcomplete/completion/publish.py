@@ -40,14 +40,18 @@ def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
             draft = Draft(folder, store.current() if store.newest() else None, thorough)
             yield draft
             if draft.changed:
-                _derive(draft)
+                try:
+                    _derive(draft)
+                except RuntimeError as error:
+                    if not str(error).startswith("Corruption"):  # As Oxigraph reports a damaged table.
+                        raise
+                    draft.drop_derived()
+                    _derive(draft)
                 draft.seal()
                 store.commit(folder)
                 draft.base = draft.previous = None  # So that it can be removed.
                 store.current()
     except (OSError, sqlite3.Error) as error:
-        if "Corruption" in str(error):
-            raise StoreError("The store's database is damaged. Run 'kgcomplete repair'.") from error
         cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
         raise StoreError(f"The store cannot be written: {cause}.") from error
 

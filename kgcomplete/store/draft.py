@@ -69,6 +69,12 @@ class Draft:
                 (self.folder / name).parent.mkdir(exist_ok=True)
                 share(self.previous.folder / name, self.folder / name)
 
+    def drop_derived(self) -> None:
+        log.warning("Rebuilding the store's damaged database")
+        self.base = None
+        shutil.rmtree(self.folder / DERIVED)
+        (self.folder / DERIVED).mkdir()
+
     def add_source(self, document: Document, background: bool) -> Source:
         digest = sources.save(self.folder / SOURCES, document, background)
         earlier = self.manifest.sources.get(document.name)

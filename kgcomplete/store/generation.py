@@ -1,26 +1,24 @@
 """One state of a store, as readers see it."""
 
 import json
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pyoxigraph import BlankNode, DefaultGraph, Literal, NamedNode
+from pyoxigraph import DefaultGraph, NamedNode
 from pyoxigraph import Store as Database
 
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays, Review
 from kgcomplete.model.memo import Memo
-from kgcomplete.model.terms import Term, Triple, is_iri, is_resource, local_name, text_of
+from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import View
-from kgcomplete.model.vocabulary import ASSERTED, LABELS, PREFIXES
-from kgcomplete.model.wikidata import as_labelled
+from kgcomplete.model.vocabulary import ASSERTED, PREFIXES
 from kgcomplete.store import manifest as files
 from kgcomplete.store.inferences import InferenceTable
+from kgcomplete.store.labels import Labels
 from kgcomplete.store.manifest import Manifest
 from kgcomplete.store.thresholds import graphs_above
 
@@ -29,10 +27,6 @@ if TYPE_CHECKING:
     from kgcomplete.model.snapshot import Snapshot
 
 T = TypeVar("T")
-
-
-def _language(tag: str | None) -> str:
-    return (tag or "").lower().partition("-")[0]
 
 
 class Generation:
@@ -153,34 +147,10 @@ class Generation:
         with self._reading(name) as path:
             return self.lasting(name, [name], lambda: sources.finder(path.parent, digest))(triple)
 
-    def label(self, term: Term) -> str:
-        """What people call a term: its label, its local name, or a literal's text."""
-        if not is_resource(term):
-            return text_of(term) if term[0] == '"' else term
-        for bearer in dict.fromkeys((term, as_labelled(term))):
-            subject = NamedNode(bearer[1:-1]) if is_iri(bearer) else BlankNode(bearer[2:])
-            for predicate in self._label_properties:
-                found = self.database.quads_for_pattern(subject, predicate, None, DefaultGraph())
-                if labels := [quad.object for quad in found if isinstance(quad.object, Literal)]:
-                    return self._preferred(labels).value
-        return local_name(term).replace("_", " ") if is_iri(term) else term
-
     @cached_property
-    def _label_properties(self) -> list[NamedNode]:
-        nodes = [NamedNode(label[1:-1]) for label in LABELS]
-        return [node for node in nodes if any(self.database.quads_for_pattern(None, node, None, DefaultGraph()))]
-
-    def _preferred(self, labels: list[Literal]) -> Literal:
-        by_language = {_language(label.language): label for label in sorted(labels, key=str, reverse=True)}
-        for language in (*map(_language, self.settings.languages), ""):
-            if language in by_language:
-                return by_language[language]
-        return by_language[max(sorted(by_language), key=self._label_languages.__getitem__)] if labels[1:] else labels[0]
-
-    @cached_property
-    def _label_languages(self) -> Counter[str]:
-        labels = (self.database.quads_for_pattern(None, p, None, DefaultGraph()) for p in self._label_properties)
-        return Counter(_language(getattr(quad.object, "language", None)) for quad in chain.from_iterable(labels))
+    def label(self) -> Labels:
+        """`label(term)` is what people call it."""
+        return Labels(self.database, self.settings.languages)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Path]:

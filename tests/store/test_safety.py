@@ -165,6 +165,13 @@ def test_damaged_derived_files_are_rebuilt(zoo, make, run, pattern):
     assert run("repair").stdout == "Nothing is damaged.\n"
 
 
+def test_a_write_on_a_damaged_database_rebuilds_it(zoo, make):
+    spoil(zoo.generation.folder, "derived/database/*.sst")
+    make.load(zoo, ":a :b :c .", "more.ttl")
+    assert zoo.repair() == []
+    assert zoo.query("ASK { :a :b :c . :lynx a :Cat }", plausible=True)
+
+
 def test_a_backup_needs_only_the_plain_text(zoo, make, tmp_path):
     zoo.review("accept", ":zebra", "a", ":Grazer")
     copy = shutil.copytree(zoo.store.path, tmp_path / "copy", ignore=shutil.ignore_patterns("derived"))

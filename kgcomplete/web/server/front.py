@@ -35,7 +35,7 @@ class Front:
         loop = asyncio.get_event_loop()
         for name, pool in self._pools.items():
             if name == "queries" or pool.role.imports:
-                loop.run_until_complete(pool.warm_up())
+                loop.run_until_complete(pool.start_one())
         loop.call_soon(self._announce, loop)
 
     def _announce(self, loop: asyncio.AbstractEventLoop) -> None:

@@ -87,7 +87,7 @@ class Pool:
         self._idle: list[Worker] = []
         self.waiting = self.busy = 0
 
-    async def warm_up(self) -> None:
+    async def start_one(self) -> None:
         self._idle.append(await self._start())
 
     def close(self) -> None:
