@@ -1,5 +1,6 @@
 """Guesses as tables for people."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -9,20 +10,27 @@ from kgcomplete.store.generation import Generation
 
 TRIPLE_COLUMNS = ("subject", "predicate", "object")
 LABEL_COLUMNS = tuple(f"{column}_label" for column in TRIPLE_COLUMNS)
+_SIGN_IN_LITERAL = re.compile('\t"([=+@-])')
 
 
 def write_tsv(selection: Selection) -> Iterator[str]:
-    return map(LINE_WRITERS["tsv"], _rows(selection))
+    return map(_tsv_line, _rows(selection))
 
 
 def write_csv(selection: Selection) -> Iterator[str]:
-    return map(LINE_WRITERS["csv"], _rows(selection))
+    return map(_csv_line, _rows(selection))
 
 
-LINE_WRITERS: dict[str, Callable[[Sequence[str]], str]] = {
-    "tsv": lambda cells: "\t".join(cells) + "\n",
-    "csv": lambda cells: '"' + "\t".join(cells).replace('"', '""').replace("\t", '","') + '"\r\n',
-}
+def _tsv_line(cells: Sequence[str]) -> str:
+    """A spreadsheet takes the quotation marks off a literal, so a sign that would begin a formula is escaped."""
+    return _SIGN_IN_LITERAL.sub(lambda sign: f'\t"\\u{ord(sign[1]):04X}', "\t".join(cells)) + "\n"
+
+
+def _csv_line(cells: Sequence[str]) -> str:
+    return '"' + "\t".join(cells).replace('"', '""').replace("\t", '","') + '"\r\n'
+
+
+LINE_WRITERS = {"tsv": _tsv_line, "csv": _csv_line}
 
 
 def _rows(selection: Selection) -> Iterator[Sequence[str]]:

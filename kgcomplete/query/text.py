@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
@@ -76,17 +77,17 @@ class QueryText:
             return None
         default: list[str] = []
         named: list[str] = []
-        tokens = self._tokens()
-        for token in tokens:
-            if token.upper() == "FROM":
-                name = next(tokens)
-                if name.upper() == "NAMED":
-                    named.append(next(tokens))
-                else:
-                    default.append(name)
-        if not default + named:
-            raise RequestError("Put white space around FROM and NAMED.")
-        return self._resolve(default), self._resolve(named)
+        matches, rest = self.matches(), list(self.text)
+        for match in matches:
+            if match[0].upper() == "FROM":
+                name = next(matches)
+                graphs, name = (named, next(matches)) if name[0].upper() == "NAMED" else (default, name)
+                graphs.append(name[0])
+                rest[match.start() : name.end()] = " " * (name.end() - match.start())
+        with suppress(SyntaxError):
+            if not QueryText("".join(rest), self.prefixes).uses("FROM"):
+                return self._resolve(default), self._resolve(named)
+        raise RequestError("Put white space around FROM and NAMED.")  # The parser reads FROMex:g as two tokens.
 
     def iris_ending(self, *endings: str) -> list[ox.NamedNode]:
         """The IRIs that the query spells with one of these endings, in full or with any prefix."""

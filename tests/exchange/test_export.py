@@ -13,6 +13,7 @@ import rdflib
 
 import kgcomplete
 from kgcomplete.exchange.export import FORMATS
+from kgcomplete.exchange.returned import read_exported
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.vocabulary import PREFIXES
 
@@ -54,6 +55,15 @@ def test_csv_has_the_same_cells_and_no_formula(zoo):
     table = list(csv.DictReader(io.StringIO(exported(zoo.kb, "csv").decode())))
     assert table == rows(exported(zoo.kb).decode())
     assert table[0]["subject_label"] == '\'=1+1, "lynx" é'
+
+
+def test_a_literal_is_no_formula_once_a_spreadsheet_has_unquoted_it(kb, tmp_path):
+    (source := tmp_path / "a.nt").write_text('<a:s> <a:p> "=1+1" .\n<a:t> <a:p> <a:s> .')
+    kb.load(source)
+    kb.review("accept", "<a:t>", "<a:p>", '"=1+1"')
+    table = exported(kb, accepted=True)
+    assert not any(cell.startswith("=") for row in csv.reader(io.StringIO(table.decode()), "excel-tab") for cell in row)
+    assert [triple for _, triple, _ in read_exported(table, "confidence")] == [("<a:t>", "<a:p>", '"=1+1"')]
 
 
 @pytest.mark.parametrize("format", READ_BACK)

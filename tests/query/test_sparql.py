@@ -112,6 +112,12 @@ def test_the_graphs_of_from_are_merged(kb, tmp_path):
         assert [row["o"] for row in kb.query(query)] == values
 
 
+@pytest.mark.parametrize("clauses", ["FROMkgc:asserted", "FROM <urn:g> FROMkgc:asserted", "FROM NAMEDkgc:asserted"])
+def test_no_graph_of_from_is_overlooked(kb, clauses):
+    with pytest.raises(RequestError, match="white space"):
+        kb.query(f"SELECT * {clauses} {{ ?s ?p ?o }}")
+
+
 def test_confidence(animals, guesses):
     query = "SELECT ?s ?p ?o (kgc:confidence(?s, ?p, ?o) AS ?c) { ?s ?p ?o }"
     for *triple, confidence in animals.sparql(query, plausible=0.0):
