@@ -50,6 +50,7 @@ class Findings:
     unsatisfiable: tuple[Proof, ...]  # Each concludes that a named class is under owl:Nothing.
     unused: dict[str, int]  # Axioms that deduction uses in part or not at all, by cause.
     contradictions: tuple[Contradiction, ...] = ()  # Among the conditionals.
+    partly_tested: int = 0  # Conditionals among which a contradiction may have been missed.
 
     def __repr__(self) -> str:
         return self.text()
@@ -66,5 +67,7 @@ class Findings:
             "Classes that the conditionals force to be empty": self.contradictions,
         }
         parts += [f"{kind}: {len(found):,}" for kind, found in kinds.items() if found] or ["Nothing clashes."]
+        if self.partly_tested:
+            parts.append(f"Conditionals tested only in part, so a contradiction may remain: {self.partly_tested:,}")
         parts.append(f"Axioms used in part or not at all: {sum(self.unused.values()):,}")
         return "\n".join([*parts, *(f"  {count:,} with {cause}" for cause, count in self.unused.items())])

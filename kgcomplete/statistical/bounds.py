@@ -71,6 +71,10 @@ class Theory:
         programs = (self._program_over(nearest[:size]) for size in range(len(nearest), len(asked) - 1, -1))
         return next(filter(None, programs), None)
 
+    def is_exact(self, asked: Basics) -> bool:
+        """Whether one program holds all that bears on these concepts."""
+        return not self.logic.has_roles and self._whole(asked) is not None
+
     def _whole(self, asked: Basics) -> Program | None:
         connected = self._connected(asked)
         if sum(map(len, connected)) > MAX_BASICS:

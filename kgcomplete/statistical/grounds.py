@@ -1,5 +1,6 @@
 """Small sets of conditionals that fix a bound, or that contradict each other."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TypeAlias
@@ -9,9 +10,11 @@ from kgcomplete.model.vocabulary import NOTHING
 from kgcomplete.statistical.bounds import Theory
 from kgcomplete.statistical.logic import Logic, basics_of, is_certain
 from kgcomplete.statistical.neighbours import mentions
-from kgcomplete.statistical.programs import TOLERANCE, Program, TooLargeError
+from kgcomplete.statistical.programs import MAX_BASICS, TOLERANCE, Program, TooLargeError
 
 Conditionals: TypeAlias = list[Conditional]
+
+_MOST_GROUPS = 50  # Of exclusive shares under one condition. It keeps the search linear.
 
 
 def grounds(theory: Theory, target: Concept, given: Concept) -> tuple[Conditionals, Conditionals]:
@@ -41,7 +44,8 @@ def grounds(theory: Theory, target: Concept, given: Concept) -> tuple[Conditiona
 def contradictions(theory: Theory) -> Iterator[tuple[Concept, Conditionals]]:
     """Conditions that the stated conditionals force to be empty, and why. Each cause is given once.
 
-    In a large knowledge base, each conditional is tested together with those nearest to it.
+    In a large knowledge base, each conditional is tested together with those nearest to it, and so are exclusive
+    parts of one condition. See `partly_tested`.
     """
     logic, axioms_alone = theory.logic, Logic(theory.logic.axioms)
     blamed, tested = set[Conditional](), set[Conditional]()
@@ -61,6 +65,38 @@ def contradictions(theory: Theory) -> Iterator[tuple[Concept, Conditionals]]:
         if why and not blamed.issuperset(why):
             blamed.update(why)
             yield given, why
+    for parts in _overfull(theory):
+        given = parts[0].given
+        program = theory.program(frozenset().union(*map(mentions, parts)))
+        if program and blamed.isdisjoint(parts) and not program.allows([given], TOLERANCE):
+            yield given, _why_empty(logic, program, given, TOLERANCE)
+
+
+def partly_tested(theory: Theory) -> int:
+    """How many conditionals could hold a contradiction that `contradictions` does not find."""
+    return sum(not theory.is_exact(mentions(c)) for c in theory.stated if not is_certain(c))
+
+
+def _overfull(theory: Theory) -> Iterator[Conditionals]:
+    """Shares of one condition that add up to more than all of it, although their targets exclude each other."""
+
+    def excludes(one: Conditional, other: Conditional) -> bool:
+        return theory.logic.is_empty(basics_of(one.target, other.target))
+
+    def exceed_all(group: Conditionals) -> bool:
+        return sum(c.lower - TOLERANCE for c in group) > 1
+
+    groups = defaultdict[Concept, list[Conditionals]](list)
+    shares = (c for c in theory.stated if TOLERANCE < c.lower < 1 and theory.logic.has_rivals(basics_of(c.target)))
+    for new in sorted(shares, key=lambda c: -c.lower):
+        fitting = (group for group in groups[new.given][:_MOST_GROUPS] if all(excludes(new, c) for c in group))
+        if (group := next(fitting, None)) is None:
+            groups[new.given].append([new])
+        elif not exceed_all(group) and len(group) < MAX_BASICS - 1:
+            group.append(new)
+    for given, found in groups.items():
+        if not theory.logic.is_empty(basics_of(given)):
+            yield from filter(exceed_all, found)
 
 
 def _why_empty(logic: Logic, program: Program, concept: Concept, tolerance: float) -> Conditionals:

@@ -100,6 +100,10 @@ class Logic:
     def is_empty(self, basics: Basics) -> bool:
         return NOTHING in self.closure(basics)
 
+    def has_rivals(self, basics: Basics) -> bool:
+        """Whether being in all of `basics` rules out some other basic concept."""
+        return not self._rivals.keys().isdisjoint(self.closure(basics))
+
     def _entails(self, basics: Basics, wanted: Concept) -> bool:
         """Whether whatever is in all of `basics` is in `wanted`, which no rule need mention."""
         closure = self.closure(basics)

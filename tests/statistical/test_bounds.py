@@ -11,7 +11,7 @@ from kgcomplete.model.concepts import And, Conditional, Some, conjunction
 from kgcomplete.model.vocabulary import THING
 from kgcomplete.reading.conditionals import read_sel
 from kgcomplete.statistical.bounds import Theory
-from kgcomplete.statistical.grounds import contradictions, grounds
+from kgcomplete.statistical.grounds import contradictions, grounds, partly_tested
 from kgcomplete.statistical.logic import Axioms, Logic
 
 seeded = settings(max_examples=30, derandomize=True, deadline=None, database=None)
@@ -154,3 +154,15 @@ def test_a_contradiction_is_named_without_bystanders(clash, padding):
     [(concept, conditionals)] = contradictions(theory)
     assert (concept, set(conditionals)) == (sides("(A)")[0], set(lines(clash)))
     assert padding or theory.bounds(*sides("(X0 | A)")).empty
+
+
+@pytest.mark.parametrize(("share", "found"), [(0.08, 0), (0.1, 1)])
+def test_many_exclusive_shares_cannot_exceed_the_whole_in_a_large_knowledge_base(share, found):
+    parts = [f"(P{i} | A)[{share}]" + "".join(f"; (P{i} | P{j})[0]" for j in range(i)) for i in range(12)]
+    theory = theory_of(lines(";".join(parts + [f"(X{i} | A)[0.5]" for i in range(80)])))
+    assert [concept for concept, _ in contradictions(theory)] == [sides("(A)")[0]] * found
+
+
+@pytest.mark.parametrize(("stated", "count"), [(5, 0), (80, 80)])
+def test_conditionals_that_no_one_program_holds_count_as_partly_tested(stated, count):
+    assert partly_tested(theory_of(lines(";".join(f"(X{i} | A)[0.5]" for i in range(stated))))) == count
