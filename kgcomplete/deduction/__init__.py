@@ -13,10 +13,18 @@ from kgcomplete.model.triples import Terms, Triples
 __all__ = ["check", "deduce", "has_clashes", "prove", "sentence"]
 
 
-def deduce(terms: Terms, asserted: Triples, settings: Settings, background: Triples | None = None) -> Snapshot:
-    """The graph with its entailed triples. Nothing is deduced from the background."""
-    entailed = Theory(terms, asserted).entailed()
-    return Snapshot(terms, asserted, entailed, settings, asserted[:0] if background is None else background)
+def deduce(
+    terms: Terms, asserted: Triples, settings: Settings, background: Triples | None = None, *, keep: bool = False
+) -> Snapshot:
+    """The graph with its entailed triples. Nothing is deduced from the background.
+
+    `keep` holds on to the engine's tables, which finding clashes and proofs would otherwise build again.
+    """
+    theory = Theory(terms, asserted)
+    graph = Snapshot(terms, asserted, theory.entailed(), settings, asserted[:0] if background is None else background)
+    if keep:
+        graph.remember(Theory.of, theory)
+    return graph
 
 
 def prove(graph: Snapshot, triple: Triple) -> Proof | None:

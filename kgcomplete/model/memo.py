@@ -26,6 +26,9 @@ class Memo:
         result: T = self._results[entry]
         return result
 
+    def put(self, compute: Callable[..., T], result: T) -> None:
+        self._results[compute, None] = result
+
     def clear(self) -> None:
         self._results.clear()
         self._locks.clear()

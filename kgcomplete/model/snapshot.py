@@ -39,6 +39,10 @@ class Snapshot:
         """`compute(self)`, remembered for as long as the snapshot lives, so that methods can share work."""
         return self._memo.get(compute, self)
 
+    def remember(self, compute: Callable[["Snapshot"], T], result: T) -> None:
+        """Spares `derive` a result that is already at hand."""
+        self._memo.put(compute, result)
+
     def forget(self) -> None:
         """Frees what was derived from this graph, much of which refers back to it and would wait for the collector."""
         self._memo.clear()
