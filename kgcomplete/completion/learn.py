@@ -33,7 +33,7 @@ _QUESTIONS_TO_ALIGN = 8000
 def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
     """Trains one task, and returns its scored guesses for admission."""
     kind, chosen = task_named(task), tuple(name for name in methods_of(task) if name in options.methods)
-    options = replace(options, methods=chosen or default_methods(task))
+    options = replace(options, methods=chosen or default_methods(task, options.effort))
     graph, sample, accepted = _without_sample(task, graph, reviews)
     if (count := len(kind.facts(graph))) < _FEWEST_FACTS:
         return Learned(

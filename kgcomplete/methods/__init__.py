@@ -4,6 +4,8 @@ from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from kgcomplete.model.settings import Effort
+
 if TYPE_CHECKING:
     from kgcomplete.methods.base import Method
 
@@ -16,10 +18,11 @@ def methods_of(task: str) -> dict[str, str]:
     return table
 
 
-def default_methods(task: str) -> tuple[str, ...]:
-    """Those listed as OPTIONAL beside the table run only when named."""
-    optional = getattr(import_module(f"{__name__}.{task}"), "OPTIONAL", ())
-    return tuple(name for name in methods_of(task) if name not in optional)
+def default_methods(task: str, effort: Effort = "normal") -> tuple[str, ...]:
+    """Those listed beside the table as OPTIONAL run only when named, and so do the SLOW ones in a quick run."""
+    table = import_module(f"{__name__}.{task}")
+    left_out = *getattr(table, "OPTIONAL", ()), *(getattr(table, "SLOW", ()) if effort == "quick" else ())
+    return tuple(name for name in table.METHODS if name not in left_out)
 
 
 def method_class(task: str, name: str) -> "type[Method]":

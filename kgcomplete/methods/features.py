@@ -26,14 +26,14 @@ _KINDS = {
     "first": (2, "'{value}' in its name", "its name has '{value}'"),
     "ending": (2, "a name ending in '-{value}'", "its name ends in '-{value}'"),
     "shape": (2, "a name written like '{value}'", "its name is written like '{value}'"),
-    "has": (3, "some '{property}'", "it has some '{property}'"),
-    "of": (3, "being the '{property}' of something", "it is the '{property}' of something"),
+    "has": (3, "having a value for '{property}'", "it has a value for '{property}'"),
+    "of": (3, "being a value of '{property}'", "it is a value of '{property}'"),
     "value": (4, "{property} {value}", "its '{property}' is {value}"),
     "to": (4, "{property} {value}", "its '{property}' is {value}"),
     "from": (4, "being the '{property}' of {value}", "it is the '{property}' of {value}"),
 }
 
-_WORDS = ("word", "opening", "name", "head", "first")
+WORDS = ("word", "opening", "name", "head", "first")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +65,13 @@ class Features:
         """Resources × features, weighted, in rows of length one."""
         return shared(graph, self._weighted)
 
+    def holders(self, graph: Snapshot) -> csr_array:
+        """Features × resources, of ones."""
+        return shared(graph, self._holders)
+
+    def _holders(self, graph: Snapshot) -> csr_array:
+        return self.present(graph).T.tocsr()
+
     def _present(self, graph: Snapshot) -> csr_array:
         return ones_where(shared(graph, self._sources))
 
@@ -82,8 +89,15 @@ class Features:
         matrix.data /= np.sqrt(np.bincount(cell, matrix.data**2))[cell]
         return unit_rows(matrix)
 
+    def is_legible(self, graph: Snapshot, column: int) -> bool:
+        """The ending or shape of a name, a stray letter or number, or merely having a comment tells a reader little."""
+        kind, predicate, value = self.keys[column].split(" ", 2)
+        if kind in WORDS:
+            return not (value[0].isdigit() or (len(value) == 1 and value.isascii()))
+        return kind not in ("ending", "shape") and not (kind == "has" and graph.built_in[int(predicate)])
+
     def name(self, graph: Snapshot, column: int) -> str:
-        """A phrase that fits after "it has" or "related to"."""
+        """A phrase that fits after "related to"."""
         return self._worded(graph, column, _KINDS[self.kinds[column]][1])
 
     def clause(self, graph: Snapshot, column: int) -> str:
@@ -94,7 +108,7 @@ class Features:
         endings = defaultdict[str, dict[str, None]](dict)
         for column in columns:
             clause = self.clause(graph, column)
-            start = clause.rindex(" '") if self.kinds[column] in _WORDS else len(clause)
+            start = clause.rindex(" '") if self.kinds[column] in WORDS else len(clause)
             endings[clause[:start]][clause[start:]] = None
         return listing([start + ",".join(quoted) for start, quoted in endings.items()])
 

@@ -2,9 +2,12 @@
 
 import math
 import re
-from collections.abc import Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cache
+from itertools import count, groupby
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -14,7 +17,7 @@ from kgcomplete.methods.sharing import observable, shared
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, datatype_of, text_of
-from kgcomplete.model.triples import ANY, IdTriple, Triples, stack
+from kgcomplete.model.triples import ANY, Ids, IdTriple, Triples, stack
 from kgcomplete.model.vocabulary import LABELS, PREFIXES
 
 _LONGEST_TEXT = 3000  # Characters. What a thing is gets said early.
@@ -48,39 +51,42 @@ def observe(graph: Snapshot) -> Observations:
 
 def _observe(graph: Snapshot) -> Observations:
     triples = observable(graph)
-    naming = np.isin(triples[:, 1], graph.terms.ids(LABELS))
-    foreign = np.setdiff1d(graph.background[:, 0], triples[:, ::2])
-    unnamed = np.setdiff1d(np.flatnonzero(graph.terms.is_iri), np.concatenate([triples[naming, 0], foreign]))
-    triples = np.concatenate([triples, stack(unnamed, ANY, ANY)])  # These are named by their IRIs.
-    keys: dict[str, int] = {}
-    seen: list[int] = []
-    names = {ANY, *graph.terms.ids(LABELS).tolist()}
-    literal = np.flatnonzero((triples[:, 2] >= graph.size) | (triples[:, 2] == ANY))
-    for row, (s, p, o) in zip(literal.tolist(), triples[literal].tolist(), strict=True):
-        if o != ANY and graph.terms[o][0] != '"':
-            continue
-        found = _of_name(graph.label(s if o == ANY else o)) if p in names else _of_value(p, graph.terms[o])
-        for key in found:
-            seen += s, keys.setdefault(key, len(keys)), row
-    parts = [np.array(seen, np.int64).reshape(-1, 3)]
-    link = np.setdiff1d(np.arange(len(triples)), literal)
-    s, p, o = triples[link].T.astype(np.int64)
-    for kind, own, other in (("has", s, None), ("of", o, None), ("to", s, o), ("from", o, s)):
-        every = p * graph.size + (0 if other is None else other)
-        # Most of these are seen only once, and would be most of the keys.
-        codes, column, counts = np.unique(every, return_inverse=True, return_counts=True)
-        recurs = (counts > 1) | (other is None)
-        pairs = (divmod(code, graph.size) for code in codes[recurs].tolist())
-        ids = [keys.setdefault(f"{kind} {p} {'' if other is None else value}", len(keys)) for p, value in pairs]
-        key_of = np.zeros(len(codes), np.int64)
-        key_of[recurs] = ids
-        parts.append(np.stack([own, key_of[column], link], axis=1)[recurs[column]])
-    resources, columns, rows = np.concatenate(parts).T
-    first = np.unique(resources * len(keys) + columns, return_index=True)[1]
-    at = (resources[first].astype(np.int32), columns[first].astype(np.int32))
-    return Observations(
-        list(keys), triples, csr_array((rows[first].astype(np.int32) + 1, at), shape=(graph.size, len(keys)))
-    )
+    unnamed = graph.terms.is_iri.copy()
+    unnamed[graph.background[:, 0]] = False
+    unnamed[triples[:, ::2]] = graph.terms.is_iri[triples[:, ::2]]
+    unnamed[triples[np.isin(triples[:, 1], graph.terms.ids(LABELS)), 0]] = False
+    triples = np.concatenate([triples, stack(np.flatnonzero(unnamed), ANY, ANY)])  # These are named by their IRIs.
+    keys = defaultdict[str, int](count().__next__)
+    resources, columns, rows = np.hstack([_in_literals(graph, triples, keys), *_in_links(graph, triples, keys)])
+    first = np.unique(resources * np.int64(len(keys)) + columns, return_index=True)[1]
+    sources = csr_array((rows[first] + 1, (resources[first], columns[first])), shape=(graph.size, len(keys)))
+    return Observations(list(keys), triples, sources)
+
+
+def _in_literals(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Ids:
+    """Three rows: who was seen, with which key, and in which of the triples."""
+    rows = np.flatnonzero((triples[:, 2] >= graph.size) | (triples[:, 2] == ANY))
+    naming, columns, ends = {ANY, *graph.terms.ids(LABELS).tolist()}, array("i"), array("q")
+    for s, p, o in zip(*triples[rows].T.tolist(), strict=True):
+        if o == ANY or graph.terms[o][0] == '"':
+            found = _of_name(graph.label(s if o == ANY else o)) if p in naming else _of_value(p, graph.terms[o])
+            columns.extend(map(keys.__getitem__, found))
+        ends.append(len(columns))
+    rows = rows.repeat(np.diff(ends, prepend=0).astype(np.intp))
+    return np.array([triples[rows, 0], columns, rows], np.int32)
+
+
+def _in_links(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Iterator[Ids]:
+    """Likewise. A link's far end counts only if it recurs: most do not, and they would be most of the keys."""
+    rows = np.flatnonzero((triples[:, 2] < graph.size) & (triples[:, 2] != ANY))
+    s, p, o = triples[rows].T.astype(np.int64)
+    for kind, own, far in (("has", s, None), ("of", o, None), ("to", s, o), ("from", o, s)):
+        every = p * graph.size + (0 if far is None else far)
+        codes, place, counts = np.unique(every, return_inverse=True, return_counts=True)
+        kept, columns = (counts > 1) | (far is None), np.zeros(len(codes), np.int32)
+        pairs = (divmod(code, graph.size) for code in codes[kept].tolist())
+        columns[kept] = [keys[f"{kind} {p} {'' if far is None else end}"] for p, end in pairs]
+        yield np.array([own, columns[place], rows], np.int32)[:, kept[place]]
 
 
 def _of_name(name: str) -> Iterator[str]:
@@ -99,8 +105,12 @@ def _of_name(name: str) -> Iterator[str]:
 
 def _shape(name: str) -> str:
     """How its first words are written: "Aa Aa" for a person, "Aa a" for a species."""
-    marks = ("0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in name[:60])
-    return " ".join("".join(mark for mark, _ in groupby(marks)).split()[:4])
+    return " ".join("".join([mark for mark, _ in groupby(map(_mark, name[:60]))]).split()[:4])
+
+
+@cache
+def _mark(character: str) -> str:
+    return "0" if character.isdigit() else "A" if character.isupper() else "a" if character.isalpha() else character
 
 
 def _of_value(predicate: int, literal: Term) -> Iterator[str]:

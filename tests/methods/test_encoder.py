@@ -9,7 +9,7 @@ def test_the_encoder_guesses_from_meaning(demo):
     pytest.importorskip("sentence_transformers", reason="The encoder extra is not installed.")
     demo.complete("types", methods="encoder")
     guesses = list(demo.generation.inferences.select(Filters(task="types", direct=True)))
-    assert guesses and all(guess.reason.startswith("Its description reads like") for guess in guesses)
+    assert guesses and all(guess.reason.startswith("Its text reads like") for guess in guesses)
     assert "ex:Predator" in [row["object"] for row in demo.predict("ex:lynx", "a", "?", top=2)]
 
 

@@ -2,8 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import kgcomplete
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.text import head_noun, words
+from kgcomplete.methods.types.reasons import speaks_for
 from kgcomplete.model.matrices import row_of
 
 
@@ -47,3 +49,15 @@ def test_numbers_and_dates_are_shared_by_size_and_decade(kb, tmp_path):
     assert {"its 'mass' is between 128 and 256", "its 'born' is in the 1980s"} <= set(columns)
     [(_, _, mass)] = graph.terms.decode(features.evidence(graph, x, [columns["its 'mass' is between 128 and 256"]]))
     assert mass.startswith('"130"')
+
+
+def test_reasons_for_types_skip_what_is_incidental(demo_store):
+    graph = kgcomplete.open(demo_store).generation.snapshot
+    features, ex = Features.fit(graph), "<http://example.org/animals#{}>".format
+    lynx, predator = graph.terms.ids([ex("lynx"), ex("Predator")]).tolist()
+    columns = row_of(features.present(graph), lynx).tolist()
+    telling = {features.clause(graph, c): speaks_for(graph, features, c, lynx, predator) for c in columns}
+    assert telling["its text says 'prey'"] and telling["it has a value for 'preys on'"]
+    assert not telling["it has a value for 'continent'"]
+    legible = {features.kinds[c] for c in range(len(features.keys)) if features.is_legible(graph, c)}
+    assert "word" in legible and not legible & {"ending", "shape"}

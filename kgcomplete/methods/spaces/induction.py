@@ -12,6 +12,7 @@ from kgcomplete.model.matrices import entries, indicator, ones_where, row_of, sc
 from kgcomplete.model.triples import Floats, Ids
 
 _COVERAGE = 0.8
+_CLEARLY = 2  # Standard errors.
 _SAMPLE = 400  # Members that stand for a class.
 
 
@@ -24,6 +25,7 @@ class Contrast:
     inner: Student  # A group for each class.
     outer: Student  # The parent.
     uses: csr_array  # The parent and then each class × words: the share of members that have the word.
+    sizes: Floats  # The members of each class that those shares were counted on.
 
     def conf(self, points: Floats, places: ArrayLike) -> Floats:
         """The terms of equation 2, log G_B(x) − log G_A(x). Shape: points × dimensions."""
@@ -34,13 +36,14 @@ class Contrast:
         return self.inner.rough_log_density(points) - self.outer.rough_log_density(points)
 
     def telling_words(self, vectors: csr_array, places: Ids) -> csr_array:
-        """Weighs the words of each vector that move it towards its class, and that the class has more often."""
+        """Weighs the words of each vector that move it towards its class, and that the class clearly has more often."""
         slopes = (self.inner.mean - self.outer.mean) / self.outer.scale**2
         pushes = self.space.projection @ (self.space.directions @ slopes.T)
         own = vectors[:, self.space.words].tocoo()
         words, place = self.space.words[own.col], places[own.row]
         inner, outer = entries(self.uses, place + 1, words), entries(self.uses, 0 * place, words)
         weights = own.data * pushes[own.col, place].clip(min=0) * (inner - 1.2 * outer).clip(min=0)
+        weights *= (inner - outer) ** 2 * self.sizes[place] >= _CLEARLY**2 * outer * (1 - outer)
         return csr_array((weights, (own.row, words)), shape=vectors.shape)
 
 
@@ -110,7 +113,7 @@ class Induction:
         def within(space: Space) -> Contrast:
             located, ones = space.locate(vectors), np.ones((1, len(space.labels)), np.float32)
             outer = Student.fit(located, groups[:1], Student(0 * ones, ones, ones[:, :1]))
-            return Contrast(space, classes, Student.fit(located, groups[1:], outer), outer, uses)
+            return Contrast(space, classes, Student.fit(located, groups[1:], outer), outer, uses, sizes[1:])
 
         def separation(contrast: Contrast) -> float:
             # A narrower space says more about the other members too, so a wider one has to be clearly better.

@@ -5,16 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.features import Features
+from kgcomplete.methods.features import WORDS, Features
 from kgcomplete.methods.spaces.descent import grouped
 from kgcomplete.methods.spaces.geometry import EVERYTHING
 from kgcomplete.methods.spaces.induction import Induction
-from kgcomplete.model.matrices import entries, row_of, scale_columns
+from kgcomplete.model.matrices import entries, row_of
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids
+from kgcomplete.model.triples import Ids
 from kgcomplete.model.wording import listing
 
-_WORDS = ("word", "opening", "name", "head", "first")
 _LONGEST_PHRASE = 70
 
 
@@ -43,7 +42,8 @@ def reasons(
     """Names the words of each point that most draw it from the typical member of a wider class to its class."""
     found: list[Reason | None] = [None] * len(points)
     inhabited = np.flatnonzero(induction.sizes[classes]).astype(np.int32)
-    vectors = scale_columns(induction.vectors[points], _legibility(graph, features))
+    vectors = induction.vectors[points]
+    vectors.data *= [features.is_legible(graph, column) for column in vectors.indices.tolist()]
     for wider, at in grouped(_nearest_known(induction, points[inhabited], classes[inhabited])):
         at, typical = inhabited[at], _name(graph, wider)
         distinct, places = np.unique(classes[at], return_inverse=True)
@@ -70,8 +70,9 @@ def profile(
     figures = np.stack([conf, located[0], inner.mean[place], inner.scale[place], outer.mean[0], outer.scale[0]], axis=1)
     dimensions: dict[str, Dimension] = {}
     for axis in np.argsort(-np.abs(conf), kind="stable").tolist():
-        label = _phrase(graph, features, _worth_naming(graph, features, level.space.labels[axis][:4]))
-        dimensions.setdefault(label, Dimension(label, *figures[axis].tolist()))
+        if legible := [column for column in level.space.labels[axis] if features.is_legible(graph, column)]:
+            label = _phrase(graph, features, _worth_naming(graph, features, legible[:4]))
+            dimensions.setdefault(label, Dimension(label, *figures[axis].tolist()))
     return Profile(_name(graph, induction.parents[kind]), list(dimensions.values())[:top])
 
 
@@ -83,28 +84,19 @@ def _nearest_known(induction: Induction, points: Ids, classes: Ids) -> Ids:
     return wider
 
 
-def _legibility(graph: Snapshot, features: Features) -> Floats:
-    """The ending or shape of a name, or merely having a comment, is evidence that means little to a reader."""
-    faint = np.isin(features.kinds, ("ending", "shape"))
-    for column in np.flatnonzero(features.kinds == "has").tolist():
-        faint[column] = graph.built_in[int(features.keys[column].split()[1])]
-    return np.where(faint, 0.02, 1).astype(np.float32)
-
-
 def _worth_naming(graph: Snapshot, features: Features, columns: list[int]) -> list[int]:
     """The words, and of the rest one for each property, for as long as the phrase stays short."""
     named: dict[object, int] = {}
     for column in columns:
-        about = column if features.kinds[column] in _WORDS else features.keys[column].split(" ", 2)[1]
+        about = column if features.kinds[column] in WORDS else features.keys[column].split(" ", 2)[1]
         if not named or len(_phrase(graph, features, [*named.values(), column])) <= _LONGEST_PHRASE:
             named.setdefault(about, column)
     return list(named.values())
 
 
 def _phrase(graph: Snapshot, features: Features, columns: list[int]) -> str:
-    kinds = {column: features.kinds[column] for column in columns}
-    words = dict.fromkeys(features.keys[column].split(" ", 2)[2] for column in kinds if kinds[column] in _WORDS)
-    others = ["having " * (kind == "has") + features.name(graph, c) for c, kind in kinds.items() if kind not in _WORDS]
+    words = dict.fromkeys(features.keys[c].split(" ", 2)[2] for c in columns if features.kinds[c] in WORDS)
+    others = [features.name(graph, c) for c in columns if features.kinds[c] not in WORDS]
     return listing([f"'{', '.join(words)}'", *others] if words else others)
 
 

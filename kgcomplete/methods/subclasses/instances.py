@@ -20,7 +20,6 @@ class Instances(Clue):
         shares, counts = graph.derive(self.affinity), graph.class_sizes
         return [
             entries(shares, lower, upper),
-            entries(shares, upper, lower),
             counts[lower],
             counts[upper],
             graph.derive(Hierarchy).among_children(counts > 0)[upper],

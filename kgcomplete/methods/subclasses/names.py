@@ -24,7 +24,6 @@ class Names(Clue):
         explained, inherited = hierarchy.parents * holds, ones_where(hierarchy.ancestors @ words.name)
         return [
             entries(holds, lower, upper),
-            entries(holds, upper, lower),
             highest(products(holds, lower, hierarchy.down, upper)),
             highest(products(holds, lower, hierarchy.ancestors, lower)),  # A name that a known ancestor accounts for.
             (explained.sum(axis=0) / (hierarchy.fan + 1))[upper],  # Whether the children are named after it.

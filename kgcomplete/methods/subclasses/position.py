@@ -30,7 +30,6 @@ class Position(Clue):
             (fan[upper] + 0.3) / (nephews + 1) * (missing == 0),  # Its share of the places one level down.
             fan[upper],
             hierarchy.sizes[upper],
-            hierarchy.sizes[lower],
             count[lower],
             depth[lower],
             depth[upper] - above_both,

@@ -10,7 +10,7 @@ from kgcomplete.methods.base import Reason
 from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
 from kgcomplete.methods.subclasses.wording import tf_idf
-from kgcomplete.model.matrices import entries, ones_where, overlap, row_of, strongest, unit_rows
+from kgcomplete.model.matrices import ones_where, overlap, row_of, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple
 from kgcomplete.model.vocabulary import term
@@ -37,7 +37,8 @@ class Traits:
         for c, trait, source in _restrictions(graph):
             self.of.get(c, {})[trait] = source
         self.vectors = tf_idf(graph.size, self.of)
-        self.links = graph.matrix(said)
+        links = graph.matrix(said)
+        self.linked = links + links.T
 
 
 class Properties(Clue):
@@ -52,8 +53,7 @@ class Properties(Clue):
             overlap(vectors, lower, graph.derive(_typical), upper),
             overlap(vectors, lower, vectors, upper),
             overlap(ones_where(vectors), lower, vectors.power(2), upper),  # The share of the upper class's traits.
-            entries(traits.links, lower, upper) - entries(traits.links, upper, lower),
-            overlap(traits.links + traits.links.T, lower, hierarchy.children, upper),
+            overlap(traits.linked, lower, hierarchy.children, upper),
             counts[lower],
             counts[upper],
             hierarchy.among_children(counts > 0)[upper],

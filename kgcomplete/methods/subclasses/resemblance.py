@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_array, hstack, vstack
+from scipy.sparse import csr_array, hstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.sharing import shared
@@ -14,6 +14,7 @@ from kgcomplete.model.matrices import (
     at_least,
     entries,
     highest,
+    in_blocks,
     ones_where,
     overlap,
     products,
@@ -59,12 +60,8 @@ class Resemblance(Clue):
         hierarchy, words = graph.derive(Hierarchy), wording(graph)
         own = words.used_by(lower)
         # The name of a class that it is already under says nothing about where else it belongs.
-        known = {
-            w
-            for above in row_of(hierarchy.ancestors, lower).tolist()
-            for name in words.names.get(above, ())
-            for w in name
-        }
+        names = (name for above in row_of(hierarchy.ancestors, lower).tolist() for name in words.names.get(above, ()))
+        known = {word for name in names for word in name}
         common, theirs = [word for word in own if word not in known], {}
         for other in best_under(graph, shared(graph, _neighbours), lower, upper)[:3]:
             used = words.used_by(other)
@@ -92,8 +89,7 @@ def _neighbours(graph: Snapshot) -> csr_array:
     """The cosine of each class to those nearest it."""
     vectors = shared(graph, _vectors)
     holders = strongest(vectors.T.tocsr(), max(_SEARCH_EFFORT // (len(graph.classes) + 1), 50))
-    blocks = [vectors[start : start + 1000] for start in range(0, graph.size, 1000)]
-    nearest = vstack([strongest(block @ holders, _NEIGHBOURS + 1) for block in blocks], format="csr")
+    nearest = in_blocks(lambda block: strongest(block @ holders, _NEIGHBOURS + 1), vectors, 1000)
     nearest.data[nearest.indices == nearest.tocoo().row] = 0
     nearest.eliminate_zeros()
     return nearest.sorted_indices()

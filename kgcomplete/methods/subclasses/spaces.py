@@ -69,10 +69,8 @@ class Spaces(Method):
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         lower, _, upper = triples.T
-        found, sample = (
-            reasons(graph, self.features, graph.derive(self.points), lower, upper),
-            graph.derive(instance_sample),
-        )
+        found = reasons(graph, self.features, graph.derive(self.points), lower, upper)
+        sample = graph.derive(instance_sample)
         rows = [row for row, reason in enumerate(found) if reason is None and len(row_of(sample, lower[row]))]
         instances = sample.indices[sample.indptr[lower[rows]]]
         others = reasons(graph, self.features, graph.derive(self.clouds), instances, upper[rows])
@@ -98,7 +96,7 @@ def inclusion(contrast: Contrast, vectors: csr_array, instances: csr_array, plac
 
 def instance_sample(graph: Snapshot) -> csr_array:
     """From each class to a few of its instances, in rows that sum to one."""
-    members = graph.types.T.tocsr()
+    members = graph.members.copy()
     members.data = np.random.default_rng(0).random(members.nnz, np.float32)
     members = strongest(members, _SAMPLE).sign()
     return scale_rows(members, 1 / members.sum(axis=1).clip(min=1))

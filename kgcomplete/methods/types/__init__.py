@@ -12,3 +12,4 @@ METHODS = {
     "encoder": f"{__name__}.encoder:Encoder",
 }
 OPTIONAL = ("encoder",)  # It downloads a model.
+SLOW = ("spaces",)  # It takes as long as all the others together.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, shares
+from kgcomplete.methods.types.reasons import from_own_class
+from kgcomplete.methods.types.votes import Ballot, Voting, shares
 from kgcomplete.model.matrices import mean_rows
 from kgcomplete.model.snapshot import Snapshot
 

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, record, shares
+from kgcomplete.methods.types.reasons import record, speaks_for
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, shares
 from kgcomplete.model.matrices import at_least, row_of, scale_columns
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -41,10 +40,10 @@ class Cues(Voting):
         groups = (at_least(scale_columns(present, np.isin(self.features.kinds, kinds)), 1) for kinds in _GROUPS)
         return [Ballot(voters, votes, growth=4) for voters in (present, *groups)]
 
+    def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
+        return speaks_for(graph, self.features, voter, thing, kind)
+
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
-        cue, peers = voters[0], row_of(shared(graph, self._holders), voters[0])
+        cue, peers = voters[0], row_of(self.features.holders(graph), voters[0])
         text = f"{self.features.clause(graph, cue)}, and {record(graph, peers, kind)}."
         return Reason(text[0].upper() + text[1:], self.features.evidence(graph, thing, [cue]))
-
-    def _holders(self, graph: Snapshot) -> csr_array:
-        return self.features.present(graph).T.tocsr()

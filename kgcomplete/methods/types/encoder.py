@@ -11,7 +11,8 @@ from scipy.sparse import csr_array
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.observations import observe
 from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, memberships
+from kgcomplete.methods.types.reasons import memberships
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, typed_things
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.settings import Options
@@ -36,7 +37,7 @@ class Encoder(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        vectors, classes, typed = shared(graph, _encode), inhabited(graph), np.flatnonzero(graph.derive(is_typed))
+        vectors, classes, typed = shared(graph, _encode), inhabited(graph), graph.derive(typed_things)
         x = vectors[typed]
         moments = x.T @ graph.types[typed][:, classes]
         weights = np.linalg.solve(x.T @ x + _PENALTY * np.eye(x.shape[1], dtype=np.float32), moments)
@@ -54,9 +55,7 @@ class Encoder(Voting):
         alike = peers[np.argsort(-self.vectors[peers] @ self.vectors[thing], kind="stable")[:3]].tolist()
         if not alike:
             return None
-        text = (
-            f"Its description reads like those of {listing(map(graph.label, alike))}, known to be {graph.label(kind)}."
-        )
+        text = f"Its text reads like those of {listing(map(graph.label, alike))}, known to be in {graph.label(kind)}."
         return Reason(text, memberships(graph, [(peer, kind) for peer in alike]))
 
 

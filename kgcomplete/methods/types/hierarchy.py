@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, from_own_class, nearest_parent
+from kgcomplete.methods.types.reasons import from_own_class
+from kgcomplete.methods.types.votes import Ballot, Voting, nearest_parent
 from kgcomplete.model.matrices import scale_columns, scale_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Triples

@@ -9,8 +9,8 @@ from scipy.sparse import hstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, shares
-from kgcomplete.model.matrices import ones_where
+from kgcomplete.methods.types.reasons import speaks_for
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, typed_things
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids
@@ -38,7 +38,7 @@ class Linear(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        features, classes, typed = Features.fit(graph), inhabited(graph), np.flatnonzero(graph.derive(is_typed))
+        features, classes, typed = Features.fit(graph), inhabited(graph), graph.derive(typed_things)
         x, y = features.matrix(graph)[typed], graph.types[typed][:, classes]
         chosen = _largest(x.power(2).sum(axis=0), _WIDTH[options.effort])
         x = x[:, chosen]
@@ -59,13 +59,9 @@ class Linear(Voting):
         joint[:, self.common] += np.vstack([-self.weights[:, self.common] @ self.couplings, self.couplings])
         return [Ballot(observed, self.weights), Ballot(hstack([observed, known], format="csr"), joint)]
 
-    def quotable(self, graph: Snapshot) -> Ballot:
-        """Features that most things have carry weight as an intercept, which says nothing about this thing."""
-        first, usual = graph.derive(self.ballots)[0], graph.class_sizes[self.classes] / graph.derive(is_typed).sum()
-        share = shares(graph, ones_where(first.voters), self.classes, 0).toarray()
-        is_distinctive = share >= np.minimum(usual + 0.1, (1 + usual) / 2)
-        prominence = np.where(np.isin(self.features.kinds[self.chosen], ("ending", "shape")), 0.3, 1)[:, None]
-        return Ballot(first.voters, (self.weights * is_distinctive * prominence).astype(np.float32))
+    def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
+        feature = int(self.chosen[voter])
+        return self.features.is_legible(graph, feature) and speaks_for(graph, self.features, feature, thing, kind)
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         columns = self.chosen[voters].tolist()

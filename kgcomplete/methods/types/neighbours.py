@@ -9,7 +9,8 @@ from scipy.sparse import csr_array, vstack
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed, memberships
+from kgcomplete.methods.types.reasons import memberships
+from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed
 from kgcomplete.model.matrices import at_least, mean_rows, scale_columns, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -42,7 +43,7 @@ class Neighbours(Voting):
         return [Ballot(voters, members) for voters in weightings]
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
-        text = f"Resembles {listing(map(graph.label, voters))}, known to be {graph.label(kind)}."
+        text = f"Resembles {listing(map(graph.label, voters))}, known to be in {graph.label(kind)}."
         return Reason(text, memberships(graph, [(voter, kind) for voter in voters]))
 
 

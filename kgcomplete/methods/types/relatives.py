@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.types.votes import Ballot, Voting, memberships, record, shares
+from kgcomplete.methods.types.reasons import memberships, record
+from kgcomplete.methods.types.votes import Ballot, Voting, shares
 from kgcomplete.model.matrices import indicator, mean_rows, ones_where, row_of, strongest
 from kgcomplete.model.snapshot import Snapshot
 

@@ -1,7 +1,9 @@
 """Most ways of typing a thing are one sum: what it has, times what each of those says for the class."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, pairwise
 from typing import ClassVar, Self
 
 import numpy as np
@@ -9,10 +11,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason
-from kgcomplete.model.matrices import at_least, entries, in_blocks, row_of, scale_rows, strongest
+from kgcomplete.model.matrices import at_least, entries, in_blocks, scale_rows, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, IdTriple, Triples, TripleSet, stack
+from kgcomplete.model.triples import ANY, Floats, Ids, Triples, stack
+
+_CONSIDERED, _QUOTED = 10, 3  # Voters, for one reason.
 
 
 @dataclass(frozen=True)
@@ -24,17 +28,15 @@ class Ballot:
     def tally(self, things: Ids) -> csr_array | Floats:
         return self.voters[things] @ self.votes
 
-    def loudest(self, things: Ids, columns: Ids, top: int) -> list[list[int]]:
-        """For each thing and class, the voters that add most, leaving out those far behind the first."""
+    def loudest(self, things: Ids, columns: Ids) -> Iterator[list[tuple[float, int]]]:
+        """For each thing and class, what its voters add and which they are, from the one that adds most."""
         said = self.voters[things]
         said.data *= entries(self.votes, said.indices, np.repeat(columns, np.diff(said.indptr)))
-        said = strongest(at_least(said, 1e-9), top)
-        ranked = []
-        for row in range(len(things)):
-            weights = said.data[said.indptr[row] : said.indptr[row + 1]].tolist()
-            pairs = sorted(zip(weights, row_of(said, row).tolist(), strict=True), reverse=True)
-            ranked.append([voter for weight, voter in pairs if weight >= pairs[0][0] / 4])
-        return ranked
+        said = strongest(at_least(said, 1e-9), _CONSIDERED)
+        for start, end in pairwise(said.indptr.tolist()):
+            yield sorted(
+                zip(said.data[start:end].tolist(), said.indices[start:end].tolist(), strict=True), reverse=True
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +57,8 @@ class Voting(Method):
     @abstractmethod
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason | None: ...
 
-    def quotable(self, graph: Snapshot) -> Ballot:
-        """The part of the first ballot that is fit for a reason."""
-        return graph.derive(self.ballots)[0]
+    def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
+        return True
 
     def columns(self, classes: Ids) -> NDArray[np.int32]:
         """The column of each class, or -1 if it is new."""
@@ -95,12 +96,15 @@ class Voting(Method):
         return np.column_stack([*steady, signals[0] / (np.abs(parent) + self.floor)]).astype(np.float32)
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
+        reasons: list[Reason | None] = [None] * len(triples)
         columns = self.columns(triples[:, 2])
-        loudest = graph.derive(self.quotable).loudest(triples[:, 0], columns, 3)
-        return [
-            self.reason(graph, thing, kind, voters) if voters and column >= 0 else None
-            for (thing, _, kind), column, voters in zip(triples.tolist(), columns, loudest, strict=True)
-        ]
+        rows = np.flatnonzero(columns >= 0)
+        loudest = graph.derive(self.ballots)[0].loudest(triples[rows, 0], columns[rows])
+        for row, (thing, _, kind), said in zip(rows.tolist(), triples[rows].tolist(), loudest, strict=True):
+            quoted = list(islice((each for each in said if self.is_quotable(graph, thing, kind, each[1])), _QUOTED))
+            if voters := [voter for weight, voter in quoted if weight >= quoted[0][0] / 4]:
+                reasons[row] = self.reason(graph, thing, kind, voters)
+        return reasons
 
 
 def density(graph: Snapshot) -> float:
@@ -115,22 +119,16 @@ def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> cs
     return in_blocks(lambda block: at_least(block @ types, floor), holders)
 
 
-def record(graph: Snapshot, peers: Ids, kind: int) -> str:
-    hits = np.isin(peers, row_of(graph.members, kind), assume_unique=True).sum()
-    return f"{hits:,} of {graph.derive(is_typed)[peers].sum():,.0f} such things with a type are {graph.label(kind)}"
-
-
-def from_own_class(graph: Snapshot, thing: int, own: int, kind: int) -> Reason:
-    text = f"Is {graph.label(own)}, and {record(graph, row_of(graph.members, own), kind)}."
-    return Reason(text, memberships(graph, [(thing, own)]))
-
-
 def inhabited(graph: Snapshot) -> Ids:
     return np.flatnonzero(graph.class_sizes).astype(np.int32)
 
 
 def is_typed(graph: Snapshot) -> Floats:
     return np.asarray(np.diff(graph.types.indptr) > 0, np.float32)
+
+
+def typed_things(graph: Snapshot) -> Ids:
+    return np.flatnonzero(np.diff(graph.types.indptr)).astype(graph.members.indices.dtype)
 
 
 def nearest_parent(graph: Snapshot) -> Ids:
@@ -140,14 +138,3 @@ def nearest_parent(graph: Snapshot) -> Ids:
     nearest = np.full(graph.size, ANY, np.int32)
     nearest[child[order]] = parent[order]
     return nearest
-
-
-def memberships(graph: Snapshot, pairs: list[tuple[int, int]]) -> tuple[IdTriple, ...]:
-    """The known triples that put these things in these classes."""
-    facts, properties = graph.derive(_type_facts)
-    possible = np.array([(thing, p, kind) for thing, kind in pairs for p in properties], np.int32).reshape(-1, 3)
-    return tuple((s, p, o) for s, p, o in possible[facts.contains(possible)].tolist())
-
-
-def _type_facts(graph: Snapshot) -> tuple[TripleSet, list[int]]:
-    return TripleSet(graph.type_facts), np.unique(graph.type_facts[:, 1]).tolist()
