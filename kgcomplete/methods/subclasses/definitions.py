@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under
+from kgcomplete.methods.subclasses.clues import Clue, Signals, best_under
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.wording import LONGEST_NAME, MOST_NAMESAKES, Wording, bags, matrix_of, wording
 from kgcomplete.methods.text import STOP_WORDS
 from kgcomplete.model.matrices import entries, highest, overlap, products

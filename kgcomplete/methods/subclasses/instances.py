@@ -4,7 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
+from kgcomplete.methods.subclasses.clues import Clue, Signals
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.model.matrices import entries, row_of, scale_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids, Triples

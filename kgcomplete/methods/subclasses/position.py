@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
+from kgcomplete.methods.subclasses.clues import Clue, Signals
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.model.matrices import overlap, scale_columns, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids

@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals
+from kgcomplete.methods.subclasses.clues import Clue, Signals
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.wording import tf_idf
 from kgcomplete.model.matrices import ones_where, overlap, row_of, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot

@@ -7,7 +7,8 @@ from scipy.sparse import csr_array, hstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.subclasses.hierarchy import Clue, Hierarchy, Signals, best_under
+from kgcomplete.methods.subclasses.clues import Clue, Signals, best_under
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.properties import Traits
 from kgcomplete.methods.subclasses.wording import tf_idf, wording
 from kgcomplete.model.matrices import (

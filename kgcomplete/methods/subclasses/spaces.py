@@ -12,7 +12,7 @@ from kgcomplete.methods.spaces.descent import descend, grouped, signals
 from kgcomplete.methods.spaces.geometry import Space, fit_spaces
 from kgcomplete.methods.spaces.induction import Contrast, Induction
 from kgcomplete.methods.spaces.reasons import reasons
-from kgcomplete.methods.subclasses.hierarchy import best_answers
+from kgcomplete.methods.subclasses.clues import best_answers
 from kgcomplete.model.matrices import indicator, row_of, scale_rows, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
