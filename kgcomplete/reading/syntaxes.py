@@ -22,6 +22,7 @@ def _rdf(*syntaxes: RdfFormat) -> Reader:
     return lambda content: read_rdf(content, *syntaxes)
 
 
+# libxml2 and Horned-OWL are imported only for the files that need them.
 def _xml(content: Content) -> Document:
     from kgcomplete.reading.xml import read_xml
 
@@ -69,10 +70,13 @@ _BY_BEGINNING: dict[str, Reader] = {
     r"(Prefix|Ontology):\s": _BY_EXTENSION["omn"],
     r"(format-version|data-version|ontology):\s|\[(Term|Typedef|Instance)]": _BY_EXTENSION["obo"],
     r'(\[\s*)?\{\s*"': _BY_EXTENSION["jsonld"],
+    # Prefixes and comments, and then "(D | C)[".
     r"(?i)(@?prefix\b.*+\s*+|#.*+\s*+)*+\(.*\|.*\)\s*+\[": read_conditionals,
-    r"<[^\t\n]*+\t[^\t\n]++\t[^\t\n]*[^\s.;,] *(\n|$)|<[^>]*>[,;]": read_table,  # N-Triples without the full stop.
+    # IRIs in cells: like N-Triples, but with a separator or without the full stop.
+    r"<[^\t\n]*+\t[^\t\n]++\t[^\t\n]*[^\s.;,] *(\n|$)|<[^>]*>[,;]": read_table,
     r"<|_:": _rdf(RdfFormat.N_TRIPLES, RdfFormat.N_QUADS, RdfFormat.TURTLE, RdfFormat.TRIG),
     r"(?i)@?(prefix\s+\S*:|base\s*<|version\s*['\"]|graph\s+<)|[\[{]": _TURTLE,
+    # One of the first lines has the same separator twice.
     r"(.*+\n){0,10}?[^\n]*?([\t,;|]).*\2": read_table,
 }
 
