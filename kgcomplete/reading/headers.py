@@ -34,11 +34,18 @@ class Body:
 
 
 def find_body(rows: list[Row], source: str) -> Body:
-    rows = [(line, cells) for line, cells in rows if not (cells[0].startswith("#") and len(_filled(cells)) < 3)]
+    rows = [(line, cells) for line, cells in rows if not _is_decoration(cells)]
     for place, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
         if columns := _named_columns(cells, rows):
             return _below_header(rows, place, columns, source)
     return _without_header(rows, source)
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """A comment, or a rule of dashes as Markdown and database shells draw below a header."""
+    if cells[0].startswith("#"):
+        return len(_filled(cells)) < 3
+    return all(not cell or (cell.strip("-:+") == "" and "--" in cell) for cell in cells)
 
 
 def _named_columns(cells: list[str], rows: list[Row]) -> list[int] | None:

@@ -20,6 +20,7 @@ from kgcomplete.reading.quads import number_quads, number_statements
 
 log = logging.getLogger("kgcomplete")
 
+_OVERFULL = "Put quotes around a cell that holds the separator, or give each further column a heading."
 _TEXT_PROPERTIES = {*LABELS, *map(term, ("rdfs:comment", "skos:altLabel", "skos:definition", "schema:description"))}
 
 
@@ -44,7 +45,7 @@ def _lines(body: Body, content: Content) -> Iterator[str]:
         is_overfull = any(cells[body.header_width :]) if body.header_width else len(cells) - cells.count("") > 3
         if is_overfull or "" in wanted:
             cause = f"expected a subject, a relation and an object, but found {str(cells)[:200]}."
-            advice = "Put quotes around a cell that holds the separator." if is_overfull else "A row is one fact."
+            advice = _OVERFULL if is_overfull else "A row is one fact."
             raise InputError(content.name, f"{cause} {advice}", line)
         try:
             predicate = TYPE if relation == "a" else name(relation)

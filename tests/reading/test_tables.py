@@ -28,6 +28,7 @@ def names(text, name="a.csv", **options):
         "People\n\n\tZoë\tlives in\tParis, France\n# A note\n\tNA\tlives in\t007\n",
         ',source,target,type\n0,Zoë,"Paris, France",lives in\n1,NA,007,lives in',
         "person|relation|place\nZoë|lives in|Paris, France\nperson|relation|place\nNA|lives in|007",
+        "| s | p | o |\n|---|:--|---|\n| Zoë | lives in | Paris, France |\n| NA | lives in | 007 |\n",
         's,p,o,Remarks\nZoë, lives in, "Paris, France",seen\nNA,lives in,007',
     ],
 )
