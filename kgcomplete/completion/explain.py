@@ -43,13 +43,26 @@ class Explanation:
     consequences: tuple[Triple, ...] = ()
     text: str = ""  # All of it in words, as `explain` prints it.
 
+    @property
+    def is_direct_guess(self) -> bool:
+        return self.status == "guessed" and self.guess is not None and not self.guess.follows_from
+
     def __repr__(self) -> str:
         return self.text or self.summary
 
 
 def explain(generation: Generation, triple: Triple) -> Explanation:
+    found = recorded(generation, triple)
+    if not found:
+        return _not_guessed(generation, triple)
+    return replace(found, contributions=_weigh(generation, triple)[1]) if found.is_direct_guess else found
+
+
+def recorded(generation: Generation, triple: Triple) -> Explanation | None:
+    """What the store says of a triple without asking the models, which take seconds to load."""
     review = next((review for review in generation.reviews if review.triple == triple), None)
-    return replace(_known(generation, triple, review) or _unknown(generation, triple, review), review=review)
+    found = _known(generation, triple, review) or _considered(generation, triple, review)
+    return found and replace(found, review=review)
 
 
 def _known(generation: Generation, triple: Triple, review: Review | None) -> Explanation | None:
@@ -64,24 +77,27 @@ def _known(generation: Generation, triple: Triple, review: Review | None) -> Exp
     return None
 
 
-def _unknown(generation: Generation, triple: Triple, review: Review | None) -> Explanation:
-    from kgcomplete.completion.predict import check_question  # Known facts need not wait for the models' libraries.
-
-    graph, table = generation.snapshot, generation.inferences
+def _considered(generation: Generation, triple: Triple, review: Review | None) -> Explanation | None:
+    table = generation.inferences
     if guess := table.get(triple):
         rivals = tuple(refusal.guess.triple for refusal in table.displaced_by(triple)[:_MOST_LISTED])
         follow = tuple(other.triple for other in table.select(Filters(follows_from=triple), limit=_MOST_LISTED))
-        found = Explanation(triple, "guessed", guess.reason, guess.confidence, guess=guess, rivals=rivals)
-        parts = () if guess.follows_from else _weigh(generation, triple)[1]
-        return replace(found, contributions=parts, consequences=follow)
+        found = Explanation(triple, "guessed", guess.reason, guess.confidence, guess=guess)
+        return replace(found, rivals=rivals, consequences=follow)
     if review and review.decision == "reject":
         return Explanation(triple, "refused", decided(review))
     if refusal := table.refusal(triple):
         return Explanation(triple, "refused", refusal.why, guess=refusal.guess, rivals=refusal.rivals)
+    return None
+
+
+def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
+    from kgcomplete.completion.predict import check_question
+
     try:
         check_question(generation, triple)
         supposed = Inference(triple, 0.5, task="", method="", reason="", evidence=(), run="")
-        if objections := admit(graph, [supposed], generation.reviews)[1]:
+        if objections := admit(generation.snapshot, [supposed], generation.reviews)[1]:
             return Explanation(triple, "refused", objections[0].why)
         confidence, parts = _weigh(generation, triple)
     except RequestError as error:

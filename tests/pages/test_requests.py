@@ -139,7 +139,7 @@ def test_a_class_expression_is_shown_in_words(kb, tmp_path):
     ],
 )
 def test_an_unusual_request_gets_a_page_that_names_the_cause(client, address, status, cause):
-    page = client.get(address)
+    page = client.get(address, follow_redirects=True)
     assert (page.status_code, cause in page.text) == (status, True), page.text
 
 

@@ -4,29 +4,31 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from flask import render_template, request
+from flask import redirect, render_template, request
+from werkzeug import Response
 
+from kgcomplete.api.terms import as_held
+from kgcomplete.completion.explain import explain, recorded
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.store.generation import Generation
-from kgcomplete.web.context import current_kb, off_the_clock
-from kgcomplete.web.pages.display import asked_term
+from kgcomplete.web.context import current_kb, preload_to_explain
+from kgcomplete.web.pages.display import asked_term, this_url
 
 if TYPE_CHECKING:
     from kgcomplete.methods.spaces.reasons import Profile
 
 
-def fact() -> str:
-    """Models may take seconds to load, so a guess is first shown as it is stored. The page then fetches `full=true`."""
-    generation, triple = current_kb().generation, (asked_term("s"), asked_term("p"), asked_term("o"))
-    guess = generation.inferences.get(triple)
+def fact() -> str | Response:
+    """Only `full=true` asks the models, and the server keeps workers for that. A guess is first shown as stored."""
+    generation = current_kb().generation
+    triple = as_held(generation, (asked_term("s"), asked_term("p"), asked_term("o")))
     page = partial(render_template, "fact.html", generation=generation, path_of=path_of)
-    if guess and not guess.follows_from and request.args.get("full") != "true":
-        stored = {"triple": triple, "summary": guess.reason, "confidence": guess.confidence, "guess": guess}
-        return page(found=stored | {"status": "guessed"}, deferred=True)
-    with off_the_clock():  # The time goes to loading models, whichever the triple.
-        found = current_kb().explain(*triple)
-        profile = _profile(generation, triple) if found.contributions else None
-    return page(found=found, profile=profile)
+    if request.args.get("full") == "true":
+        preload_to_explain(triple)
+        weighed = explain(generation, triple)
+        return page(found=weighed, profile=_profile(generation, triple) if weighed.contributions else None)
+    found = recorded(generation, triple)
+    return page(found=found, deferred=found.is_direct_guess) if found else redirect(this_url(full="true"))
 
 
 def path_of(triple: Triple, evidence: Sequence[Triple]) -> list[tuple[Triple, Term]]:
