@@ -1,14 +1,15 @@
-"""Boosted trees that turn the methods' signals into one score."""
+"""Turns the methods' signals into one score, with boosted trees and, for some tasks, a network beside them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Self
+from typing import Any, Self
 
 import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.completion.ensemble import Signals
+from kgcomplete.completion.network import Network
 from kgcomplete.completion.parallel import side_by_side
 from kgcomplete.completion.trials import Examples
 from kgcomplete.model.errors import StoreError
@@ -28,9 +29,10 @@ class Combiner:
 
     forests: list[str]  # One a fold, in LightGBM's text format.
     ordinary: Floats  # The signals of an unremarkable candidate.
+    networks: list[Network] = field(default_factory=list)  # One a fold, or none.
 
     @classmethod
-    def fit(cls, examples: Examples, trees: int, seed: int) -> Self:
+    def fit(cls, examples: Examples, trees: int, seed: int, with_network: bool = False) -> Self:
         signals, found = examples.signals, int(examples.hidden.sum())
         settings = {
             "objective": "binary",
@@ -48,9 +50,10 @@ class Combiner:
             "verbose": -1,
         }
         folds = signals.triples[:, 0] % _FOLDS
-        forests = side_by_side([partial(_grow, examples, folds != fold, settings, trees) for fold in range(_FOLDS)])
+        jobs = [partial(_fit, examples, folds != fold, settings, trees, with_network) for fold in range(_FOLDS)]
+        forests, networks = zip(*side_by_side(jobs), strict=True)
         ordinary = np.sort(signals.values[:: 1 + len(folds) // 10_000], axis=0)
-        return cls(forests, ordinary[len(ordinary) // 2])
+        return cls(list(forests), ordinary[len(ordinary) // 2], list(filter(None, networks)))
 
     @cached_property
     def _boosters(self) -> list[lightgbm.Booster]:
@@ -64,7 +67,7 @@ class Combiner:
 
         def add(fold: int, rows: Mask) -> None:
             if rows.any():
-                scores[rows] += self._boosters[fold].predict(signals.values[rows], raw_score=True, num_threads=1)
+                scores[rows] += self._opinion(fold, signals.values[rows])
 
         for fold in range(_FOLDS):
             add(fold, folds == fold)
@@ -74,6 +77,10 @@ class Combiner:
         scores[shared] /= _FOLDS
         return scores
 
+    def _opinion(self, fold: int, values: Floats) -> NDArray[np.float64]:
+        trees = np.asarray(self._boosters[fold].predict(values, raw_score=True, num_threads=1))
+        return (trees + self.networks[fold].log_odds(values)) / 2 if self.networks else trees
+
     def contributions(self, signals: Signals) -> NDArray[np.float64]:
         """(triples, methods): how far the log odds fall when a method's signals are made ordinary."""
         whole = self.log_odds(signals)
@@ -81,7 +88,10 @@ class Combiner:
         return np.column_stack([whole - self.log_odds(replace(signals, values=v)) for v in muted])
 
 
-def _grow(examples: Examples, rows: Mask, settings: dict[str, object], trees: int) -> str:
+def _fit(
+    examples: Examples, rows: Mask, settings: dict[str, Any], trees: int, with_network: bool
+) -> tuple[str, Network | None]:
     rows = rows if rows.any() else ~rows
-    data = lightgbm.Dataset(examples.signals.values[rows], examples.hidden[rows], weight=examples.thinning[rows])
-    return lightgbm.train(settings, data, trees).model_to_string()
+    values, hidden, weights = examples.signals.values[rows], examples.hidden[rows], examples.thinning[rows]
+    forest = lightgbm.train(settings, lightgbm.Dataset(values, hidden, weight=weights), trees).model_to_string()
+    return forest, Network.fit(values, hidden, weights, settings["seed"]) if with_network else None

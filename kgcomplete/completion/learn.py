@@ -45,8 +45,9 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     examples, earlier = run_trials(kind, plan, graph, options)
     if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
         return Learned(Report(f"Nothing guessed: when known {task} were hidden, the methods found too few of them."))
-    combiner = Combiner.fit(examples, plan.trees, options.seed)
-    ranked = Ranked.of(combiner.log_odds(examples.signals), examples.hidden, examples.weights, examples.signals.strata)
+    combiner = Combiner.fit(examples, plan.trees, options.seed, plan.network)
+    tried, settled = examples.signals, kind.settled(graph, examples.signals.triples)
+    ranked = Ranked.of(combiner.log_odds(tried), examples.hidden, examples.weights, tried.strata, settled)
     calibration = Calibration.fit(ranked, plan, graph.settings.missing)
     report = report_on(calibration, ranked)
 

@@ -14,6 +14,7 @@ Scores: TypeAlias = NDArray[np.float64]
 
 _FLAT = 0.33  # In log odds, between the two halves of a stretch.
 _FEWEST_HIDDEN = 150  # With fewer, chance alone makes stretches flat.
+_BENEFIT_OF_DOUBT = 10  # True candidates added to the settled ones, so that a few false ones count for little.
 
 
 @dataclass(frozen=True)
@@ -24,29 +25,41 @@ class Ranked:
     found: Scores  # The weight of each that was hidden, else 0;
     others: Scores  # and of each that was not.
     strata: Ids
+    settled: Mask  # See `Task.settled`.
 
     @classmethod
-    def of(cls, scores: Scores, hidden: Mask, weights: NDArray[np.floating], strata: Ids) -> Self:
+    def of(
+        cls, scores: Scores, hidden: Mask, weights: NDArray[np.floating], strata: Ids, settled: Mask | None = None
+    ) -> Self:
         order, weights = np.argsort(-scores, kind="stable"), weights.astype(float)
-        return cls(scores[order], (weights * hidden)[order], (weights * ~hidden)[order], strata[order])
+        settled = np.zeros_like(hidden) if settled is None else settled
+        return cls(*(column[order] for column in (scores, weights * hidden, weights * ~hidden, strata, settled)))
 
     def take(self, rows: Mask) -> "Ranked":
-        return Ranked(self.scores[rows], self.found[rows], self.others[rows], self.strata[rows])
+        return Ranked(self.scores[rows], self.found[rows], self.others[rows], self.strata[rows], self.settled[rows])
 
     def level(self, low: float, high: float) -> float:
         """log odds(q) between two recalls."""
-        recall = self.found.cumsum() / max(self.found.sum(), 1)
-        rows = (recall >= low) & (recall <= high)
+        rows = self._between(low, high)
         return float(np.log((self.found[rows].sum() + 0.5) / (self.others[rows].sum() + 0.5)))
 
+    def _between(self, low: float, high: float) -> Mask:
+        recall = self.found.cumsum() / max(self.found.sum(), 1)
+        return (recall >= low) & (recall <= high)
+
+    def _doubt(self, low: float, high: float) -> float:
+        """−log of the share that is true between two recalls, as far as the settled candidates show."""
+        rows = self._between(low, high) & self.settled
+        return float(np.log1p(self.others[rows].sum() / (self.found[rows].sum() + _BENEFIT_OF_DOUBT)))
+
     def plateau(self, complete: float) -> float | None:
-        """The level of the first flat stretch below `complete`, or of a long one above it."""
+        """log odds(q*), from the first flat stretch below `complete`, or from a long one above it."""
         if np.count_nonzero(self.found) < _FEWEST_HIDDEN:
             return None
         for start in (0.1, 0.2, 0.3, 0.4):
             first, second = self.level(start, start + 0.2), self.level(start + 0.2, start + 0.4)
             if first - second < _FLAT and (level := self.level(start + 0.05, start + 0.45)) < complete:
-                return level
+                return level + self._doubt(start + 0.05, start + 0.45)
         return self.level(0.1, 0.4) if self.level(0.4, 0.6) >= complete else None
 
     def curve(self) -> tuple[Scores, Scores]:

@@ -21,6 +21,7 @@ class Plan:
     trees: int = 200  # The most that the combiner grows.
     relative: bool = True  # Whether the combiner also sees how an answer compares with the question's best.
     averaged: bool = False  # Whether all folds' trees score a guess: steadier with few examples, and slower.
+    network: bool = False  # Whether a neural network scores beside the trees.
     only_hidden: bool = False  # Whether trials leave out true candidates that merely follow from a hidden fact.
     ceiling: float | None = None  # What confidence tends to, where even the best evidence sometimes misleads.
     least_missing: float = 0  # The share of facts taken to be missing even where the graph looks complete.
@@ -55,6 +56,10 @@ class Task(ABC):
     def telling(self, graph: Snapshot, triples: Triples) -> Mask:
         """Which candidates show how much is missing. Those about a thing that a trial stripped bare do not."""
         return np.ones(len(triples), bool)
+
+    def settled(self, graph: Snapshot, triples: Triples) -> Mask:
+        """Which candidates are false unless the graph holds them, because it has the one answer to their question."""
+        return np.zeros(len(triples), bool)
 
     def implied(self, graph: Snapshot, triples: Triples) -> Triples:
         """Weaker triples to score beside the proposed ones, such as those that name a superclass."""

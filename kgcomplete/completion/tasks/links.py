@@ -1,9 +1,12 @@
 """Missing links: relations between two resources, other than types and the hierarchy."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kgcomplete.completion.tasks.base import Plan, Task
+from kgcomplete.methods.links.embedding import FEWEST_FOR_TORCH
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
@@ -20,13 +23,10 @@ class Links(Task):
         trials = 4 if count < 2000 else 1 if count > 60_000 else int(np.clip(18_000 // count, 1, 3)) * 2
         if effort == "quick":
             return Plan(0.15, trials=1, top=3, trial_questions=6000, trees=50, relative=False)
+        plan = Plan(0.1, trials, top=10, trial_questions=40_000, trees=60, relative=False, averaged=True)
         if effort == "thorough":
-            return Plan(
-                0.05, trials=4 * trials, top=30, trial_questions=40_000, trees=300, relative=False, averaged=True
-            )
-        return Plan(
-            0.1, trials, top=10, trial_questions=40_000, trees=min(100, 50 + count // 50), relative=False, averaged=True
-        )
+            plan = replace(plan, share=0.05, trials=4 * trials, top=30, trees=200)
+        return replace(plan, network=count >= FEWEST_FOR_TORCH)
 
     def facts(self, graph: Snapshot) -> Triples:
         links = graph.links[graph.guessable[graph.links[:, ::2]].all(axis=1)]
@@ -50,6 +50,12 @@ class Links(Task):
         s, p, o = graph.unmirrored(triples).T
         loops_allowed = np.isin(p, graph.derive(_with_loops))
         return np.asarray(graph.guessable[s] & graph.guessable[o] & ((s != o) | loops_allowed))
+
+    def settled(self, graph: Snapshot, triples: Triples) -> Mask:
+        steps = graph.derive(Steps)
+        start, step, _ = steps.oriented(triples).T
+        has_one_value = steps.edge_count[step] < 1.03 * steps.slot_count[step]
+        return np.asarray(has_one_value & (steps.slot(start, step) > 0))
 
 
 def _with_loops(graph: Snapshot) -> Ids:

@@ -20,7 +20,7 @@ from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, Triples, stack
 
-_FEWEST_FACTS = 2000  # Below this, vectors add too little to be worth loading torch, unless they are all there is.
+FEWEST_FOR_TORCH = 2000  # With fewer links, what it trains adds too little to be worth loading it.
 _POOL = 20_000  # The best-connected resources, among which it proposes: comparing all would take quadratic time.
 _CASES = 50  # Known cases compared at each end, to explain a guess.
 
@@ -38,7 +38,7 @@ class Embedding(Method):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         steps = graph.derive(Steps)
         edges = steps.known.having(*steps.link_steps.tolist())
-        worth_it = options.effort != "quick" and len(edges) >= 2 * _FEWEST_FACTS
+        worth_it = options.effort != "quick" and len(edges) >= 2 * FEWEST_FOR_TORCH
         if not len(edges) or not (worth_it or len(options.methods) == 1):
             return cls(edges[:0, 0], edges[:0, 0], np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
         from kgcomplete.methods.links.training import train
