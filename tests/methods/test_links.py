@@ -166,3 +166,16 @@ def test_a_graph_without_links_gives_no_answers(method):
     assert not len(model.propose(graph, triple[:0], 5))
     assert len(model.score(graph, triple)) == 1
     assert model.explain(graph, triple) == [None]
+
+
+def test_the_written_out_gradients_of_the_penalty_are_those_of_its_formula():
+    import torch
+
+    from kgcomplete.methods.links.training import _penalty_gradients
+
+    random = torch.Generator().manual_seed(0)
+    s, r, o = (torch.randn(5, 4, dtype=torch.complex64, generator=random, requires_grad=True) for _ in range(3))
+    of_s, of_o = torch.rand(2, 5, 1, generator=random)
+    ((of_s * s.abs() ** 2 + of_o * o.abs() ** 2) * (1 + 3 * r.abs() ** 2)).sum().backward()
+    written = _penalty_gradients(s.detach(), r.detach(), o.detach(), of_s.cfloat(), of_o.cfloat())
+    torch.testing.assert_close(written, (s.grad, r.grad, o.grad))
