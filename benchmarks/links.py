@@ -16,7 +16,7 @@ from kgcomplete.completion.learn import learn
 from kgcomplete.completion.predictor import Predictor
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.ranking import rank_links
-from kgcomplete.model.settings import Effort, Options, Settings
+from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import ANY, Terms, distinct
 from kgcomplete.reading import read
@@ -35,19 +35,19 @@ def read_split(folder: Path) -> Split:
     }
 
 
-def ours(split: Split, part: str, effort: Effort) -> tuple[float, float]:
+def ours(split: Split, part: str, options: Options) -> tuple[float, float]:
     """The MRR, and the seconds to deduce, train, calibrate and guess the whole graph's links with their reasons."""
     start = time.perf_counter()
     terms = Terms.of(term for triple in split["train"] for term in triple)
     graph = deduce(terms, distinct(terms.encode(split["train"])), Settings())
-    predictor = Predictor.from_arrays(learn("links", graph, Options(effort=effort)).model)
+    predictor = Predictor.from_arrays(learn("links", graph, options).model)
     seconds = time.perf_counter() - start
     asked, true = (terms.encode(triples) for triples in (split[part], split["valid"] + split["test"]))
     asked, true = (triples[(triples != ANY).all(axis=1)] for triples in (asked, true))
     return rank_links(predictor, graph, asked, true)[0].mrr * len(asked) / len(split[part]), seconds
 
 
-def pykeen(split: Split, part: str, allowed: float) -> tuple[float, float]:
+def pykeen(split: Split, part: str, allowed: float, device: str) -> tuple[float, float]:
     """The MRR of the epoch that is best on the validation triples, and the seconds of training up to it."""
     import torch
     from pykeen.evaluation import RankBasedEvaluator
@@ -73,7 +73,7 @@ def pykeen(split: Split, part: str, allowed: float) -> tuple[float, float]:
         regularizer_kwargs={"p": 3, "weight": PYKEEN["n3"], "normalize": False},
         loss=PerTriple(),
         random_seed=0,
-    )
+    ).to(device)
     loop = LCWATrainingLoop(
         model=model,
         triples_factory=train,
@@ -105,13 +105,14 @@ def main() -> None:
     parser.add_argument("--part", choices=("valid", "test"), default="valid")
     parser.add_argument("--effort", nargs="*", choices=("quick", "normal", "thorough"), default=["normal"])
     parser.add_argument("--pykeen", type=float, default=0, help="seconds for which to train PyKEEN")
+    parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     split, peer = read_split(arguments.folder), 0.0
     if arguments.pykeen:
-        mrr, peer = pykeen(split, arguments.part, arguments.pykeen)
+        mrr, peer = pykeen(split, arguments.part, arguments.pykeen, arguments.device)
         print(f"PyKEEN ComplEx: MRR {mrr:.3f} in {peer:.0f} s", flush=True)
     for effort in arguments.effort:
-        mrr, seconds = ours(split, arguments.part, effort)
+        mrr, seconds = ours(split, arguments.part, Options(effort=effort, device=arguments.device))
         ratio = f", {seconds / peer:.2f} of PyKEEN's time" if peer else ""
         print(f"kgcomplete --effort {effort}: MRR {mrr:.3f} in {seconds:.0f} s{ratio}", flush=True)
 

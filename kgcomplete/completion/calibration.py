@@ -51,7 +51,7 @@ class Calibration:
         level = telling.plateau(_certain_if(_COMPLETE, plan))
         if level is not None and _certain_if(_MOST_MISSING, plan) <= level <= highest:
             return resting_on("estimated", level, complete)
-        if (level := telling.level(0, 0.3)) >= highest:
+        if (level := telling.certain(0, 0.3)) >= highest:
             return resting_on("cautious", highest, complete, _ASSUMED_CEILING)
         return resting_on("cautious", max(level, _certain_if(_CAUTIOUS_MISSING, plan)), complete)
 

@@ -47,10 +47,11 @@ class Ranked:
         recall = self.found.cumsum() / max(self.found.sum(), 1)
         return (recall >= low) & (recall <= high)
 
-    def _doubt(self, low: float, high: float) -> float:
-        """−log of the share that is true between two recalls, as far as the settled candidates show."""
+    def certain(self, low: float, high: float) -> float:
+        """log odds(q*), if the candidates between two recalls are true as often as the settled ones among them."""
         rows = self._between(low, high) & self.settled
-        return float(np.log1p(self.others[rows].sum() / (self.found[rows].sum() + _BENEFIT_OF_DOUBT)))
+        false_for_each_true = self.others[rows].sum() / (self.found[rows].sum() + _BENEFIT_OF_DOUBT)
+        return self.level(low, high) + float(np.log1p(false_for_each_true))
 
     def plateau(self, complete: float) -> float | None:
         """log odds(q*), from the first flat stretch below `complete`, or from a long one above it."""
@@ -58,8 +59,8 @@ class Ranked:
             return None
         for start in (0.1, 0.2, 0.3, 0.4):
             first, second = self.level(start, start + 0.2), self.level(start + 0.2, start + 0.4)
-            if first - second < _FLAT and (level := self.level(start + 0.05, start + 0.45)) < complete:
-                return level + self._doubt(start + 0.05, start + 0.45)
+            if first - second < _FLAT and self.level(start + 0.05, start + 0.45) < complete:
+                return self.certain(start + 0.05, start + 0.45)
         return self.level(0.1, 0.4) if self.level(0.4, 0.6) >= complete else None
 
     def curve(self) -> tuple[Scores, Scores]:

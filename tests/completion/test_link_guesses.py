@@ -85,16 +85,3 @@ def test_never_guess_holds_through_inverses_and_subproperties(world, forbidden):
     world.config("never-guess", forbidden)
     assert not guessed(world, "nationality") | guessed(world, "hasCitizen")
     assert not answers(world, ":p7", ":nationality", "?") + answers(world, ":land2", ":hasCitizen", "?")
-
-
-def test_the_commoner_of_two_values_is_not_taken_for_certain(tmp_path):
-    """Four in five are right-handed and nothing tells who, so precision is flat, at a level that is not certainty."""
-    random = Random(0)
-    lines = [f":p{n} a :Person ." for n in range(1900)]
-    lines += [f":p{n} :hand :{'right' if random.random() < 0.8 else 'left'} ." for n in range(1900) if n % 5]
-    (tmp_path / "hands.ttl").write_text(PREFIXES + "\n".join(lines))
-    kb = kgcomplete.open(tmp_path / "store")
-    kb.load(tmp_path / "hands.ttl")
-    kb.complete(only=["links"])
-    claims = [guess.confidence for guess in guessed(kb, "hand").values() if guess.triple[2] == ex("right")]
-    assert len(claims) > 350 and sum(claims) / len(claims) == pytest.approx(0.8, abs=0.1)

@@ -9,6 +9,8 @@ from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Triples
 
+SINGLE_VALUED = 1.03  # A question with fewer answers than this on average is taken to have one.
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.completion.tasks.base import Plan, Task
+from kgcomplete.completion.tasks.base import SINGLE_VALUED, Plan, Task
 from kgcomplete.methods.links.embedding import FEWEST_FOR_TORCH
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.model.matrices import indicator, scale_rows
@@ -54,7 +54,7 @@ class Links(Task):
     def settled(self, graph: Snapshot, triples: Triples) -> Mask:
         steps = graph.derive(Steps)
         start, step, _ = steps.oriented(triples).T
-        has_one_value = steps.edge_count[step] < 1.03 * steps.slot_count[step]
+        has_one_value = steps.edge_count[step] < SINGLE_VALUED * steps.slot_count[step]
         return np.asarray(has_one_value & (steps.slot(start, step) > 0))
 
 

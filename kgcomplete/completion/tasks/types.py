@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.completion.tasks.base import Plan, Task
+from kgcomplete.completion.tasks.base import SINGLE_VALUED, Plan, Task
 from kgcomplete.model.matrices import entries, ones_where
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
@@ -55,6 +55,12 @@ class Types(Task):
         is_next = (above.multiply(known).sum(axis=1) == np.diff(above.indptr)) & (np.diff(known.indptr) > 0)
         telling: Mask = is_next & graph.derive(_often_narrowest)[triples[:, 2]]
         return telling
+
+    def settled(self, graph: Snapshot, triples: Triples) -> Mask:
+        """Where things have one narrowest class each, one that has no subclasses is the last word."""
+        has_one_class = graph.own_types.nnz < SINGLE_VALUED * np.count_nonzero(np.diff(graph.own_types.indptr))
+        at_leaf = graph.own_types @ (graph.strict_ancestors.sum(axis=0) == 0) > 0
+        return np.asarray(has_one_class & at_leaf[triples[:, 0]])
 
     def implied(self, graph: Snapshot, triples: Triples) -> Triples:
         above = graph.ancestors[triples[:, 2]].tocoo()
