@@ -73,6 +73,7 @@ def signals(induction: Induction, points: Ids, classes: Ids) -> Floats:
     steps = ones_where(asked + ones_where(ones_where(asked @ induction.lineage) - known)).tocoo()
     values = np.full((steps.nnz, 8), np.nan, np.float32)
     inhabited = np.flatnonzero(induction.sizes[steps.col]).astype(np.int32)
+    siblings = entries(induction.known_children, steps.row, induction.parents[steps.col] + 1)
     for parent, at in grouped(induction.parents[steps.col[inhabited]]):
         at, level = inhabited[at], induction.level(parent)
         distinct, row = np.unique(steps.row[at], return_inverse=True)
@@ -88,7 +89,7 @@ def signals(induction: Induction, points: Ids, classes: Ids) -> Floats:
                 (unit(offsets) @ unit(centres).T)[row, place],
                 induction.shares[steps.col[at]],
                 induction.sizes[steps.col[at]],
-                known[distinct][:, level.classes].sum(axis=1)[row],
+                siblings[at],
                 np.diff(known.indptr)[steps.row[at]],
             ]
         )

@@ -1,6 +1,7 @@
 """Classes against their parents in conceptual spaces."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,7 +9,7 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.spaces.geometry import EVERYTHING, Space
 from kgcomplete.methods.spaces.student import Student
-from kgcomplete.model.matrices import entries, indicator, ones_where, row_of, scale_rows, transitive_closure
+from kgcomplete.model.matrices import entries, indicator, mean_rows, ones_where, row_of, transitive_closure
 from kgcomplete.model.triples import Floats, Ids
 
 _COVERAGE = 0.8
@@ -24,8 +25,7 @@ class Contrast:
     classes: Ids
     inner: Student  # A group for each class.
     outer: Student  # The parent.
-    uses: csr_array  # The parent and then each class × words: the share of members that have the word.
-    sizes: Floats  # The members of each class that those shares were counted on.
+    samples: list[Ids]  # The members that stand for the parent, and then for each class.
 
     def conf(self, points: Floats, places: ArrayLike) -> Floats:
         """The terms of equation 2, log G_B(x) − log G_A(x). Shape: points × dimensions."""
@@ -35,15 +35,17 @@ class Contrast:
         """Equation 2 for every point and class at once, as if all were Gaussian. Shape: points × classes."""
         return self.inner.rough_log_density(points) - self.outer.rough_log_density(points)
 
-    def telling_words(self, vectors: csr_array, places: Ids) -> csr_array:
+    def telling_words(self, everyone: csr_array, vectors: csr_array, places: Ids) -> csr_array:
         """Weighs the words of each vector that move it towards its class, and that the class clearly has more often."""
+        points, groups = _grouping(self.samples)
+        uses, sizes = (mean_rows(groups) @ ones_where(everyone[points])).sorted_indices(), np.diff(groups.indptr)
         slopes = (self.inner.mean - self.outer.mean) / self.outer.scale**2
         pushes = self.space.projection @ (self.space.directions @ slopes.T)
         own = vectors[:, self.space.words].tocoo()
         words, place = self.space.words[own.col], places[own.row]
-        inner, outer = entries(self.uses, place + 1, words), entries(self.uses, 0 * place, words)
+        inner, outer = entries(uses, place + 1, words), entries(uses, 0 * place, words)
         weights = own.data * pushes[own.col, place].clip(min=0) * (inner - 1.2 * outer).clip(min=0)
-        weights *= (inner - outer) ** 2 * self.sizes[place] >= _CLEARLY**2 * outer * (1 - outer)
+        weights *= (inner - outer) ** 2 * sizes[place + 1] >= _CLEARLY**2 * outer * (1 - outer)
         return csr_array((weights, (own.row, words)), shape=vectors.shape)
 
 
@@ -54,6 +56,7 @@ class Induction:
         self.spaces, self.vectors, self.members = spaces, vectors, members
         self._instances = members.T.tocsr()
         self._overlap = self._instances @ members
+        self._in_spaces = self._overlap[:, [space.type for space in spaces[1:]]].toarray()
         #: Members of each class, and last of EVERYTHING.
         self.sizes = np.append(np.diff(self._instances.indptr), np.count_nonzero(np.diff(members.indptr)))
         self.parents = self._choose_parents(ancestors)
@@ -61,6 +64,10 @@ class Induction:
         children = np.flatnonzero(self.parents != EVERYTHING)
         #: From each class to its parent, that one's parent, and so on.
         self.lineage = transitive_closure(indicator(children, self.parents[children], ancestors.shape))
+        inhabited = np.flatnonzero(self.sizes[:-1]).astype(np.int32)
+        self._children = indicator(self.parents[inhabited] + 1, inhabited, (len(self.sizes), len(self.parents)))
+        #: Points × (EVERYTHING, and then each class): how many of its children the point is in.
+        self.known_children = (members @ self._children.T).sorted_indices()
         #: The classes that have children, each before its own.
         self.downwards = sorted(set(self.parents[self.sizes[:-1] > 0].tolist()), key=lambda c: (-self.sizes[c], c))
         self._levels: dict[int, Contrast] = {}
@@ -86,7 +93,7 @@ class Induction:
         return row_of(self._instances, concept)
 
     def children(self, parent: int) -> Ids:
-        return np.flatnonzero((self.parents == parent) & (self.sizes[:-1] > 0)).astype(np.int32)
+        return row_of(self._children, parent + 1)
 
     def level(self, parent: int) -> Contrast:
         if parent not in self._levels:
@@ -98,22 +105,18 @@ class Induction:
         everything, *narrower = self.spaces
         if concept == EVERYTHING:
             return [everything]
-        needed = _COVERAGE * self.sizes[concept]
-        return [everything, *(space for space in narrower if self._overlap[concept, space.type] >= needed)]
+        return [everything, *compress(narrower, self._in_spaces[concept] >= _COVERAGE * self.sizes[concept])]
 
     def contrast(self, parent: int, classes: Ids, spaces: list[Space]) -> Contrast:
         """In the space, of these ever narrower ones, that sets the classes furthest apart. None may be empty."""
         samples = [points[:: -(-len(points) // _SAMPLE)] for points in map(self.instances, [parent, *classes])]
-        points, column = np.unique(np.concatenate(samples), return_inverse=True)
-        sizes = np.array([len(sample) for sample in samples], np.float32)
-        groups = indicator(np.repeat(np.arange(len(samples)), sizes.astype(int)), column, (len(samples), len(points)))
-        vectors = self.vectors[points]
-        uses = (scale_rows(groups, 1 / sizes) @ ones_where(vectors)).sorted_indices()
+        points, groups = _grouping(samples)
+        vectors, whole, parts = self.vectors[points], groups[:1], groups[1:]
 
         def within(space: Space) -> Contrast:
             located, ones = space.locate(vectors), np.ones((1, len(space.labels)), np.float32)
-            outer = Student.fit(located, groups[:1], Student(0 * ones, ones, ones[:, :1]))
-            return Contrast(space, classes, Student.fit(located, groups[1:], outer), outer, uses, sizes[1:])
+            outer = Student.fit(located, whole, Student(0 * ones, ones, ones[:, :1]))
+            return Contrast(space, classes, Student.fit(located, parts, outer), outer, samples)
 
         def separation(contrast: Contrast) -> float:
             # A narrower space says more about the other members too, so a wider one has to be clearly better.
@@ -121,3 +124,10 @@ class Induction:
             return float(gaps.sum()) / max(gaps.size, 1) * (2 if contrast.space is spaces[-1] else 1)
 
         return max(map(within, spaces), key=separation)
+
+
+def _grouping(samples: list[Ids]) -> tuple[Ids, csr_array]:
+    """The distinct points, and samples × those points, of ones."""
+    points, columns = np.unique(np.concatenate(samples), return_inverse=True)
+    starts = np.cumsum([0, *map(len, samples)])
+    return points, csr_array((np.ones(len(columns), np.float32), columns, starts), shape=(len(samples), len(points)))

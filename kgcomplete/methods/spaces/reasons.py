@@ -48,7 +48,7 @@ def reasons(
         at, typical = inhabited[at], _name(graph, wider)
         distinct, places = np.unique(classes[at], return_inverse=True)
         contrast = induction.contrast(wider, distinct, [induction.level(wider).space])
-        telling = contrast.telling_words(vectors[at], places.astype(np.int32))
+        telling = contrast.telling_words(induction.vectors, vectors[at], places.astype(np.int32))
         for row, pair in enumerate(at.tolist()):
             weights = telling.data[telling.indptr[row] : telling.indptr[row + 1]]
             best = np.argsort(-weights, kind="stable")[:4]
