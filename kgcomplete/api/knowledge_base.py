@@ -267,10 +267,13 @@ class KnowledgeBase:
     def check(self) -> Findings:
         """Clashes, unsatisfiable classes and contradictory conditionals, with their proofs."""
         from kgcomplete.deduction import check
-        from kgcomplete.query.probability import contradictions
+        from kgcomplete.query.probability import contradictions, reasoner
+        from kgcomplete.statistical.grounds import partly_tested
 
         generation = self.generation
-        return replace(check(generation.snapshot), contradictions=tuple(contradictions(generation)))
+        untested = partly_tested(generation.derive(reasoner).theory) if generation.conditionals else 0
+        found = check(generation.snapshot)
+        return replace(found, contradictions=tuple(contradictions(generation)), partly_tested=untested)
 
     def evaluate(
         self,

@@ -101,7 +101,7 @@ def _graph(draft: Draft) -> Snapshot:
         parts[is_background].append(np.append(terms.ids(names), np.int32(DEFAULT_GRAPH))[quads])
     stated, background = np.concatenate(parts[False]), np.concatenate(parts[True])
     asserted = distinct(np.concatenate([stated[:, :3], terms.encode(accepted)]))
-    graph = deduce(terms, asserted, settings, distinct(background[:, :3]))
+    graph = deduce(terms, asserted, settings, distinct(background[:, :3]), keep=True)
     if has_clashes(graph):
         log.warning("The known facts contradict each other. 'kgcomplete check' shows where.")
     named = stated[stated[:, 3] != DEFAULT_GRAPH]

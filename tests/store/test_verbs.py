@@ -170,6 +170,12 @@ def test_completing_a_tiny_graph_says_why_nothing_was_guessed(kb, run, make):
         assert all(line.lower().count("nothing guessed") == 1 and len(line) > 50 for line in lines[:3])
 
 
+def test_check_counts_the_conditionals_that_it_tested_only_in_part(kb, tmp_path):
+    (tmp_path / "many.sel").write_text("PREFIX : <urn:x:>\n" + "".join(f"(:X{n} | :A)[0.5]\n" for n in range(40)))
+    kb.load(tmp_path / "many.sel")
+    assert kb.check().partly_tested == 40
+
+
 def test_other_tasks_keep_their_guesses(zoo):
     [outcome] = zoo.complete(methods="paths")
     assert (outcome.task, outcome.run.options.methods) == ("links", ("paths",))
