@@ -40,7 +40,7 @@ def ask(kb, tmp_path):
 def test_the_head_of_a_name_counts_before_its_other_words(ask, label):
     assert ask("names", f'{TOOLS} :C1 rdfs:label "{label}" .')[0] == (
         "Gear",
-        "Its name has as its head the name of Gear.",
+        "Its name is built on the name of Gear.",
     )
 
 

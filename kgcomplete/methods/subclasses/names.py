@@ -39,7 +39,7 @@ class Names(Clue):
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
         holds, labels = self.affinity(graph), wording(graph).labels
         for named in best_under(graph, holds, lower, upper)[:1]:
-            how = "has as its head" if holds[lower, named] >= _HEAD else "contains"
+            how = "is built on" if holds[lower, named] >= _HEAD else "contains"
             under = "" if named == upper else f", which is under {graph.label(upper)}"
             evidence = (*labels.get(lower, ()), *labels.get(named, ()), *graph.derive(Hierarchy).path(named, upper))
             return Reason(f"Its name {how} the name of {graph.label(named)}{under}.", evidence)
