@@ -153,7 +153,8 @@ def test_reasons_call_a_wikidata_property_by_its_label(kb, tmp_path):
 
 
 def test_guesses_are_listed_for_people(demo, run):
-    lines = run("guesses", "--task", "subclasses", "--min-confidence", 0.3).stdout.splitlines()
+    lines = run("guesses", "--task", "subclasses", "--min-confidence", 0.3, "--all").stdout.splitlines()
     found = demo.guesses(task="subclasses", min_confidence=0.3)
     assert len(lines) == len(found) + 1 and lines[1].endswith(found[0]["reason"])
+    assert "Follows from" in "".join(lines) and "Follows from" not in run("guesses").stdout
     assert "no such guess at 1" in run("guesses", "lynx", "--min-confidence", 1).stderr
