@@ -37,7 +37,7 @@ def test_names_are_shown_as_they_can_be_typed(kb, run):
     run("load", "-", "--as", "places.csv", input="New York,is a,city\nurn:kgcomplete:name:a%3Ab,is a,city\n")
     assert run("config", "type-properties", "is a", "wdt:P31").stdout == "type-properties: 'is a' wdt:P31\n"
     assert run("explain", "New York", "is a", "city").stdout.startswith("New York is a city: asserted")
-    assert run("explain", "a:b", "is a", "city").stdout.startswith("<urn:kgcomplete:name:a%3Ab> is a city")
+    assert run("explain", "a:b", "is a", "city").stdout.startswith("kgc:name:a%3Ab is a city")
     assert run("config", "missing", "estimated").stdout == "missing: estimated\n"
 
 
