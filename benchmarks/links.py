@@ -23,8 +23,8 @@ from kgcomplete.reading import read
 
 Split = dict[str, list[Triple]]
 
-# From a small search on the validation triples of CoDEx-S, at 64 dimensions.
-PYKEEN = {"dimensions": 256, "rate": 0.1, "batch": 256, "n3": 0.02}
+# From small searches on validation triples. The best N3 weight was 0.02 on CoDEx-S, and 0.05 on FB15k-237.
+PYKEEN = {"dimensions": 256, "rate": 0.1, "batch": 256}
 
 
 def read_split(folder: Path) -> Split:
@@ -47,7 +47,7 @@ def ours(split: Split, part: str, options: Options) -> tuple[float, float]:
     return rank_links(predictor, graph, asked, true)[0].mrr * len(asked) / len(split[part]), seconds
 
 
-def pykeen(split: Split, part: str, allowed: float, device: str) -> tuple[float, float]:
+def pykeen(split: Split, part: str, allowed: float, n3: float, device: str) -> tuple[float, float]:
     """The MRR of the epoch that is best on the validation triples, and the seconds of training up to it."""
     import torch
     from pykeen.evaluation import RankBasedEvaluator
@@ -70,7 +70,7 @@ def pykeen(split: Split, part: str, allowed: float, device: str) -> tuple[float,
         entity_initializer=partial(torch.nn.init.normal_, std=0.01),
         relation_initializer=partial(torch.nn.init.normal_, std=0.01),
         regularizer="powersum",
-        regularizer_kwargs={"p": 3, "weight": PYKEEN["n3"], "normalize": False},
+        regularizer_kwargs={"p": 3, "weight": n3, "normalize": False},
         loss=PerTriple(),
         random_seed=0,
     ).to(device)
@@ -105,11 +105,12 @@ def main() -> None:
     parser.add_argument("--part", choices=("valid", "test"), default="valid")
     parser.add_argument("--effort", nargs="*", choices=("quick", "normal", "thorough"), default=["normal"])
     parser.add_argument("--pykeen", type=float, default=0, help="seconds for which to train PyKEEN")
+    parser.add_argument("--n3", type=float, default=0.02, help="the weight of PyKEEN's penalty")
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
     split, peer = read_split(arguments.folder), 0.0
     if arguments.pykeen:
-        mrr, peer = pykeen(split, arguments.part, arguments.pykeen, arguments.device)
+        mrr, peer = pykeen(split, arguments.part, arguments.pykeen, arguments.n3, arguments.device)
         print(f"PyKEEN ComplEx: MRR {mrr:.3f} in {peer:.0f} s", flush=True)
     for effort in arguments.effort:
         mrr, seconds = ours(split, arguments.part, Options(effort=effort, device=arguments.device))
