@@ -18,10 +18,12 @@ from kgcomplete.model.triples import Ids, Mask
 
 HIGHEST = 0.99
 _CAUTIOUS_MISSING = 0.15
-_ASSUMED_CEILING = 0.75  # Where the graph looks complete, and only the plan says that something is missing.
+_CAUTIOUS_CEILING = 0.9  # Without a flat top, nothing shows that even the best candidates are certain.
+_COMPLETE_CEILING = 0.75  # Where nearly nothing is missing, an exception to a rule looks just like a gap.
 _COMPLETE = 0.02  # Where less is missing, a flat stretch may be a kind of fact that is just never left out.
 _MOST_MISSING = 0.6  # A lower flat stretch is likelier to be many equally doubtful candidates than certain ones.
 _FEWEST_IN_STRATUM = 30
+_MADE_UP = 0.6  # Of the amount by which scores run low. The rest is there being fewer false candidates.
 
 
 @dataclass(frozen=True)
@@ -33,27 +35,26 @@ class Calibration:
     bare_ceiling: float  # q* for things of which nothing is known.
     basis: str
     hidden_share: float
-    soft_ceiling: float | None = None  # See `Plan.ceiling`.
+    soft_ceiling: float | None = None  # What confidence tends to, where even the best evidence may mislead.
 
     @classmethod
     def fit(cls, ranked: Ranked, plan: Plan, missing: float | None) -> "Calibration":
         bare, (knots, log_odds) = ranked.take(ranked.strata == BARE), ranked.curve()
         ceiling = float(expit(bare.plateau(np.inf) or bare.level(0, 0.4))) if bare.found.any() else 1
 
-        def resting_on(
-            basis: str, certain: float, own: dict[int, float], soft: float | None = plan.ceiling
-        ) -> Calibration:
+        def resting_on(basis: str, certain: float, own: dict[int, float], soft: float | None) -> Calibration:
+            if basis != "stated" and certain >= _certain_if(max(_COMPLETE, plan.least_missing), plan):
+                soft = _COMPLETE_CEILING
             return cls(knots, log_odds, certain, list(own.items()), ceiling, basis, plan.share, soft)
 
         if missing is not None:
-            return resting_on("stated", _certain_if(missing, plan), {})
+            return resting_on("stated", _certain_if(missing, plan), {}, plan.ceiling)
         (telling, complete), highest = _telling(ranked, plan), _certain_if(plan.least_missing, plan)
         level = telling.plateau(_certain_if(_COMPLETE, plan))
         if level is not None and _certain_if(_MOST_MISSING, plan) <= level <= highest:
-            return resting_on("estimated", level, complete)
-        if (level := telling.certain(0, 0.3)) >= highest:
-            return resting_on("cautious", highest, complete, _ASSUMED_CEILING)
-        return resting_on("cautious", max(level, _certain_if(_CAUTIOUS_MISSING, plan)), complete)
+            return resting_on("estimated", level, complete, plan.ceiling)
+        level = float(np.clip(telling.certain(0, 0.3), _certain_if(_CAUTIOUS_MISSING, plan), highest))
+        return resting_on("cautious", level, complete, _CAUTIOUS_CEILING)
 
     @property
     def missing(self) -> float:
@@ -66,8 +67,9 @@ class Calibration:
         ceiling = np.where(strata == BARE, np.minimum(expit(log_odds) / self.bare_ceiling, HIGHEST), HIGHEST)
         ratio = np.exp(log_odds - self.certain_in(strata))
         if self.soft_ceiling and self.basis != "reviews":
-            room = self.soft_ceiling - 0.5
-            ratio = np.minimum(ratio, 0.5 + room * np.tanh((ratio - 0.5).clip(min=0) / room))
+            ratio = _bent(ratio, self.soft_ceiling)
+        has_no_gaps = np.isin(strata, [stratum for stratum, _ in self.own_certain])
+        ratio[has_no_gaps] = _bent(ratio[has_no_gaps], _COMPLETE_CEILING)
         confidence: Scores = np.minimum(ratio, ceiling)
         confidence *= 1 - 1e-3 * expit(-scores)
         return confidence
@@ -78,17 +80,18 @@ class Calibration:
             certain[strata == stratum] = level
         return certain
 
-    def aligned(self, ranked: Ranked, trials: int, scores: Scores, weight: float) -> Self:
+    def aligned(self, ranked: Ranked, plan: Plan, scores: Scores, weight: float) -> Self:
         """The whole graph has more evidence than a trial, for false candidates too, so its `scores` run higher.
 
         Each of them, standing for `weight` candidates, is worth no more than the trials' candidate of the same rank.
+        Averaged scores may also run low, since some folds saw the candidate as a fact that was not hidden.
         """
         if not len(scores):
             return self
-        ahead = np.interp(-self.knots, -ranked.scores, ranked.others.cumsum() / trials)
+        ahead = np.interp(-self.knots, -ranked.scores, ranked.others.cumsum() / plan.trials)
         ahead *= 1 + self.hidden_share / 2  # It also brings a few more true ones to light.
         equal = np.interp(ahead, weight * np.arange(len(scores)), -np.sort(-scores))
-        return replace(self, knots=np.maximum(self.knots, equal))
+        return replace(self, knots=np.maximum(equal, self.knots + plan.averaged * _MADE_UP * (equal - self.knots)))
 
     def reviewed(self, scores: Scores, strata: Ids, accepted: Mask) -> Self:
         """Moved so that its mean confidence in a random sample is the share that people accepted."""
@@ -100,6 +103,12 @@ class Calibration:
         lowest = self.certain - 20
         certain = scipy.optimize.brentq(excess, lowest, 50) if excess(lowest) > 0 else self.certain
         return replace(self, certain=certain, basis="reviews")
+
+
+def _bent(chances: Scores, ceiling: float) -> Scores:
+    """Unchanged up to one half, and from there tending to the ceiling."""
+    room = ceiling - 0.5
+    return np.where(chances < 0.5, chances, 0.5 + room * np.tanh((chances - 0.5) / room))
 
 
 def _certain_if(missing: float, plan: Plan) -> float:

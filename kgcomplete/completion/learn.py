@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 
@@ -25,6 +26,8 @@ from kgcomplete.model.triples import ANY, Mask, Triples, TripleSet
 
 log = logging.getLogger("kgcomplete")
 
+_Scored: TypeAlias = tuple[Signals, Scores]
+
 _FEWEST_FACTS = 20
 _FEWEST_REVIEWS = 30
 _QUESTIONS_TO_ALIGN = 8000
@@ -45,7 +48,7 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     examples, earlier = run_trials(kind, plan, graph, options)
     if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
         return Learned(Report(f"Nothing guessed: when known {task} were hidden, the methods found too few of them."))
-    combiner = Combiner.fit(examples, plan.trees, options.seed, plan.network)
+    combiner = Combiner.fit(examples, plan.trees, options.seed)
     tried, settled = examples.signals, kind.settled(graph, examples.signals.triples)
     ranked = Ranked.of(combiner.log_odds(tried), examples.hidden, examples.weights, tried.strata, settled)
     calibration = Calibration.fit(ranked, plan, graph.settings.missing)
@@ -57,26 +60,17 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     log.info("%s: guessing", task)
     questions = kind.questions(graph)
     step = 1 + len(questions) // _QUESTIONS_TO_ALIGN
-
-    def scored(batch: Triples) -> tuple[Signals, Scores]:
-        signals = ensemble.answer(graph, batch)
-        return signals, combiner.log_odds(signals, plan.averaged)
-
-    first = side_by_side([partial(scored, batch) for batch in batches(questions[::step])])
-    calibration = calibration.aligned(ranked, plan.trials, np.concatenate([scores for _, scores in first]), step)
+    first = side_by_side([partial(_scored, ensemble, combiner, graph, batch) for batch in batches(questions[::step])])
+    calibration = calibration.aligned(ranked, plan, np.concatenate([scores for _, scores in first]), step)
     if len(sample):
         reviewed = ensemble.score(graph, sample)
         calibration = calibration.reviewed(combiner.log_odds(reviewed, plan.averaged), reviewed.strata, accepted)
         report = replace(report_on(calibration, ranked), bands=())
     predictor = Predictor(ensemble, combiner, calibration, graph.terms.names[: graph.size])
 
-    def guess(batch: Triples) -> list[Inference]:
-        return _guesses(predictor, graph, *scored(batch), options.min_confidence)
-
-    others = batches(np.delete(questions, slice(None, None, step), axis=0))
-    parts = side_by_side([partial(_guesses, predictor, graph, *pair, options.min_confidence) for pair in first])
-    parts += side_by_side([partial(guess, batch) for batch in others])
-    guesses = list({each.triple: each for part in parts for each in part}.values())
+    work: list[_Scored | Triples] = [*first, *batches(np.delete(questions, slice(None, None, step), axis=0))]
+    parts = side_by_side([partial(_guess, predictor, graph, each, options.min_confidence) for each in work])
+    guesses = list({guess.triple: guess for part in parts for guess in part}.values())
     graph.forget()
     return Learned(report, guesses, predictor.to_arrays())
 
@@ -93,7 +87,13 @@ def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tu
     return deduce(graph.terms, asserted, graph.settings, graph.background), triples[present], accepted[present]
 
 
-def _guesses(predictor: Predictor, graph: Snapshot, signals: Signals, scores: Scores, lowest: float) -> list[Inference]:
+def _scored(ensemble: Ensemble, combiner: Combiner, graph: Snapshot, questions: Triples) -> _Scored:
+    signals = ensemble.answer(graph, questions)
+    return signals, combiner.log_odds(signals, ensemble.plan.averaged)
+
+
+def _guess(predictor: Predictor, graph: Snapshot, work: _Scored | Triples, lowest: float) -> list[Inference]:
+    signals, scores = work if isinstance(work, tuple) else _scored(predictor.ensemble, predictor.combiner, graph, work)
     confidence = predictor.calibration.confidence(scores, signals.strata).round(2)
     kept = confidence >= max(lowest, 0.01)
     signals, decode = signals.take(kept), graph.terms.decode

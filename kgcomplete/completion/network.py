@@ -18,7 +18,7 @@ _DECAY = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Its answers change smoothly, so it keeps the order of close rivals that trees put in one leaf."""
+    """Its scores change smoothly, so it keeps the order of close rivals that trees put in one leaf."""
 
     centre: Floats
     spread: Floats

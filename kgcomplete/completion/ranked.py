@@ -33,10 +33,10 @@ class Ranked:
     ) -> Self:
         order, weights = np.argsort(-scores, kind="stable"), weights.astype(float)
         settled = np.zeros_like(hidden) if settled is None else settled
-        return cls(*(column[order] for column in (scores, weights * hidden, weights * ~hidden, strata, settled)))
+        return cls(scores, weights * hidden, weights * ~hidden, strata, settled).take(order)
 
-    def take(self, rows: Mask) -> "Ranked":
-        return Ranked(self.scores[rows], self.found[rows], self.others[rows], self.strata[rows], self.settled[rows])
+    def take(self, rows: Mask | NDArray[np.intp]) -> Self:
+        return type(self)(self.scores[rows], self.found[rows], self.others[rows], self.strata[rows], self.settled[rows])
 
     def level(self, low: float, high: float) -> float:
         """log odds(q) between two recalls."""
@@ -45,7 +45,7 @@ class Ranked:
 
     def _between(self, low: float, high: float) -> Mask:
         recall = self.found.cumsum() / max(self.found.sum(), 1)
-        return (recall >= low) & (recall <= high)
+        return np.asarray((recall >= low) & (recall <= high))
 
     def certain(self, low: float, high: float) -> float:
         """log odds(q*), if the candidates between two recalls are true as often as the settled ones among them."""

@@ -1,5 +1,7 @@
 """Simulated trials, in which every candidate's chance of being true is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -83,13 +85,28 @@ def test_scores_that_run_high_on_the_whole_graph_are_brought_back():
     ranked, scores, true = simulate(0.2)
     calibration = Calibration.fit(ranked, PLAN, None)
     assert max(overclaim(calibration, scores + 1, true)) > 0.2
-    assert max(overclaim(calibration.aligned(ranked, 1, scores + 1, 1), scores + 1, true)) < 0.1
+    assert max(overclaim(calibration.aligned(ranked, PLAN, scores + 1, 1), scores + 1, true)) < 0.1
+
+
+def test_averaged_scores_that_run_low_are_rated_by_their_rank():
+    ranked, scores, true = simulate(0.2)
+    calibration = Calibration.fit(ranked, PLAN, None)
+    assert min(overclaim(calibration, scores - 0.4, true)) < -0.15
+    aligned = calibration.aligned(ranked, replace(PLAN, averaged=True), scores - 0.4, 1)
+    assert np.abs(overclaim(aligned, scores - 0.4, true)).max() < 0.1
 
 
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.floats(0, 0.9), st.floats(-2, 4), st.floats(0.1, 8), st.integers(2000, 6000))
 def test_confidence_is_a_chance_that_rises_with_the_score(missing, mean, spread, count):
     ranked, scores, _ = simulate(missing, mean, spread, count=count)
-    calibration = Calibration.fit(ranked, PLAN, None).aligned(ranked, 1, scores, 1)
+    calibration = Calibration.fit(ranked, PLAN, None).aligned(ranked, PLAN, scores, 1)
     confidence = calibration.confidence(np.linspace(-15, 15, 200), np.zeros(200, int))
     assert confidence[0] >= 0 and confidence[-1] <= 0.99 and (np.diff(confidence) > 0).all()
+
+
+def test_exceptions_where_nearly_nothing_is_missing_are_not_taken_for_certain_gaps():
+    alone = simulate(0.003)[0]
+    beside_gaps = joined(simulate(0.2, stratum=1)[0], alone)
+    for ranked in (alone, beside_gaps):
+        assert 0.5 < Calibration.fit(ranked, PLAN, None).confidence(alone.scores, alone.strata).max() <= 0.75

@@ -85,3 +85,10 @@ def test_never_guess_holds_through_inverses_and_subproperties(world, forbidden):
     world.config("never-guess", forbidden)
     assert not guessed(world, "nationality") | guessed(world, "hasCitizen")
     assert not answers(world, ":p7", ":nationality", "?") + answers(world, ":land2", ":hasCitizen", "?")
+
+
+def test_annotation_properties_are_not_guessed(world, tmp_path):
+    (tmp_path / "note.ttl").write_text(PREFIXES + ":nationality a owl:AnnotationProperty .")
+    world.load(tmp_path / "note.ttl")
+    world.complete(only=["links"])
+    assert not guessed(world, "nationality")

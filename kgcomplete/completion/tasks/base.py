@@ -20,10 +20,9 @@ class Plan:
     trials: int
     top: int  # Answers that each method proposes to a question.
     trial_questions: int = 1_000_000  # More than this are sampled in a trial.
-    trees: int = 200  # The most that the combiner grows.
+    trees: int = 200  # The most that the combiner grows. With none it is a neural network.
     relative: bool = True  # Whether the combiner also sees how an answer compares with the question's best.
-    averaged: bool = False  # Whether all folds' trees score a guess: steadier with few examples, and slower.
-    network: bool = False  # Whether a neural network scores beside the trees.
+    averaged: bool = False  # Whether all folds score a guess: steadier with few examples, and slower.
     only_hidden: bool = False  # Whether trials leave out true candidates that merely follow from a hidden fact.
     ceiling: float | None = None  # What confidence tends to, where even the best evidence sometimes misleads.
     least_missing: float = 0  # The share of facts taken to be missing even where the graph looks complete.

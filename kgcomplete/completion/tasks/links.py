@@ -12,6 +12,7 @@ from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, Mask, Triples, TripleSet, distinct, stack
+from kgcomplete.model.vocabulary import TYPE, term
 
 
 class Links(Task):
@@ -23,14 +24,15 @@ class Links(Task):
         trials = 4 if count < 2000 else 1 if count > 60_000 else int(np.clip(18_000 // count, 1, 3)) * 2
         if effort == "quick":
             return Plan(0.15, trials=1, top=3, trial_questions=6000, trees=50, relative=False)
-        plan = Plan(0.1, trials, top=10, trial_questions=40_000, trees=60, relative=False, averaged=True)
+        trees = 60 if count < FEWEST_FOR_TORCH else 0
+        plan = Plan(0.1, trials, top=10, trial_questions=40_000, trees=trees, relative=False, averaged=True)
         if effort == "thorough":
-            plan = replace(plan, share=0.05, trials=4 * trials, top=30, trees=200)
-        return replace(plan, network=count >= FEWEST_FOR_TORCH)
+            return replace(plan, share=0.05, trials=4 * trials, top=30)
+        return plan
 
     def facts(self, graph: Snapshot) -> Triples:
         links = graph.links[graph.guessable[graph.links[:, ::2]].all(axis=1)]
-        return links[graph.stated.contains(links)]
+        return links[graph.stated.contains(links) & ~np.isin(links[:, 1], _annotations(graph))]
 
     def without(self, graph: Snapshot, hidden: Triples, random: np.random.Generator) -> Triples:
         return graph.asserted[~TripleSet(hidden).contains(graph.unmirrored(graph.asserted))]
@@ -39,7 +41,8 @@ class Links(Task):
         """Each resource is asked for more of the relations that it has, and for those that its like have."""
         steps = graph.derive(Steps)
         start, step = np.concatenate([steps.slots[1:], _expected_slots(graph)]).T
-        start, step = (column[graph.guessable[start] & np.isin(step, steps.link_steps)] for column in (start, step))
+        asked = graph.guessable[start] & np.isin(step, steps.link_steps) & ~np.isin(step // 2, _annotations(graph))
+        start, step = start[asked], step[asked]
         return distinct(np.where(step[:, None] % 2, stack(ANY, step // 2, start), stack(start, step // 2, ANY)))
 
     def holds(self, graph: Snapshot, triples: Triples) -> Mask:
@@ -56,6 +59,12 @@ class Links(Task):
         start, step, _ = steps.oriented(triples).T
         has_one_value = steps.edge_count[step] < SINGLE_VALUED * steps.slot_count[step]
         return np.asarray(has_one_value & (steps.slot(start, step) > 0))
+
+
+def _annotations(graph: Snapshot) -> Ids:
+    """Properties that keep an ontology's books, such as who edited a term. They are evidence, and are not guessed."""
+    declared = graph.having(TYPE)
+    return np.unique(declared[declared[:, 2] == graph.terms.id(term("owl:AnnotationProperty")), 0])
 
 
 def _with_loops(graph: Snapshot) -> Ids:

@@ -54,7 +54,8 @@ class Paths(Method):
             if earlier is not None and (same := earlier.heads == head).any():
                 bodies, costs = earlier.bodies[same], earlier.costs[same]
             else:
-                bodies, costs = miner.bodies(steps.edges[facts[:mined]], min(most, 20 + len(facts) // 8), budget)
+                allowed = 20 + len(facts) // 8
+                bodies, costs = miner.bodies(steps.edges[facts[: min(mined, 20 + allowed)]], min(most, allowed), budget)
             # A start with many ends is drawn often and has many paths, so it takes more of the allowance.
             fans = steps.fan[steps.slot_of_edge[facts]] * (steps.slot_count[head] / len(facts))
             facts = facts[:measured][np.cumsum(fans[:measured]) * costs.sum() <= 2 * measured * budget]

@@ -84,7 +84,7 @@ class Steps:
         """The new answers with the highest positive scores, given as questions × resources."""
         known = self.ends[self.slot(*self.asked(questions))]
         best = strongest(scores - known * np.float32(1e30), top).tocoo()
-        return answered(questions[best.row], best.col)[best.data > 0]
+        return answered(questions[best.row[best.data > 0]], best.col[best.data > 0])
 
     @cached_property
     def holders(self) -> Table:

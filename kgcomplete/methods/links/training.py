@@ -43,7 +43,7 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     chance = as_end + (1 - as_end) * (rivals - as_end.sum()) / max(size - as_end.sum(), 1e-9)
     bias = torch.as_tensor(-np.log(chance, dtype=np.float32), device=device)
 
-    weights = torch.as_tensor(_PENALTY * (_WELL_KNOWN / counts[0]).clip(max=1) ** 0.5, device=device).cfloat()
+    weights = torch.as_tensor(_PENALTY * (_WELL_KNOWN / counts[0]).clip(max=1) ** 0.5, dtype=torch.complex64).to(device)
 
     share = _RESUMED if start else 1
     updates = int(share * np.clip(passes * len(edges) / _BATCH, _FEWEST_UPDATES, most))
