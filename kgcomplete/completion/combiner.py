@@ -52,8 +52,10 @@ class Combiner:
             raise StoreError("The models were trained by another version of a method. Run 'kgcomplete complete'.")
         scores, own = np.zeros(len(signals.triples)), signals.triples[:, 0] % _FOLDS == np.arange(_FOLDS)[:, None]
 
+        models: list[Forest | Network] = [*self.forests, *self.networks]
+
         def add_opinions(asked: np.ndarray) -> None:
-            for model, rows in zip(self.forests or self.networks, asked, strict=True):
+            for model, rows in zip(models, asked, strict=True):
                 if rows.any():
                     scores[rows] += model.log_odds(signals.values[rows])
 
