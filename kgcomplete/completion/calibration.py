@@ -23,7 +23,6 @@ _COMPLETE_CEILING = 0.75  # Where nearly nothing is missing, an exception to a r
 _COMPLETE = 0.02  # Where less is missing, a flat stretch may be a kind of fact that is just never left out.
 _MOST_MISSING = 0.6  # A lower flat stretch is likelier to be many equally doubtful candidates than certain ones.
 _FEWEST_IN_STRATUM = 30
-_MADE_UP = 0.6  # Of the amount by which scores run low. The rest is there being fewer false candidates.
 
 
 @dataclass(frozen=True)
@@ -84,14 +83,15 @@ class Calibration:
         """The whole graph has more evidence than a trial, for false candidates too, so its `scores` run higher.
 
         Each of them, standing for `weight` candidates, is worth no more than the trials' candidate of the same rank.
-        Averaged scores may also run low, since some folds saw the candidate as a fact that was not hidden.
+        Averaged scores may also run low, since some folds saw the candidate as not hidden. Only part of that is made
+        up, since they also look low where the whole graph just has fewer false candidates.
         """
         if not len(scores):
             return self
         ahead = np.interp(-self.knots, -ranked.scores, ranked.others.cumsum() / plan.trials)
         ahead *= 1 + self.hidden_share / 2  # It also brings a few more true ones to light.
         equal = np.interp(ahead, weight * np.arange(len(scores)), -np.sort(-scores))
-        return replace(self, knots=np.maximum(equal, self.knots + plan.averaged * _MADE_UP * (equal - self.knots)))
+        return replace(self, knots=np.maximum(equal, self.knots + plan.averaged * plan.made_up * (equal - self.knots)))
 
     def reviewed(self, scores: Scores, strata: Ids, accepted: Mask) -> Self:
         """Moved so that its mean confidence in a random sample is the share that people accepted."""

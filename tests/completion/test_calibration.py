@@ -92,7 +92,7 @@ def test_averaged_scores_that_run_low_are_rated_by_their_rank():
     ranked, scores, true = simulate(0.2)
     calibration = Calibration.fit(ranked, PLAN, None)
     assert min(overclaim(calibration, scores - 0.4, true)) < -0.15
-    aligned = calibration.aligned(ranked, replace(PLAN, averaged=True), scores - 0.4, 1)
+    aligned = calibration.aligned(ranked, replace(PLAN, averaged=True, made_up=0.6), scores - 0.4, 1)
     assert np.abs(overclaim(aligned, scores - 0.4, true)).max() < 0.1
 
 

@@ -25,7 +25,9 @@ class Links(Task):
         if effort == "quick":
             return Plan(0.15, trials=1, top=3, trial_questions=6000, trees=50, relative=False)
         trees = 60 if count < FEWEST_FOR_TORCH else 0
-        plan = Plan(0.1, trials, top=10, trial_questions=40_000, trees=trees, relative=False, averaged=True)
+        plan = Plan(
+            0.1, trials, top=10, trial_questions=40_000, trees=trees, relative=False, averaged=True, made_up=0.6
+        )
         if effort == "thorough":
             return replace(plan, share=0.05, trials=4 * trials, top=30)
         return plan
