@@ -21,7 +21,6 @@ from kgcomplete.methods.links.arrays import (
     in_batches,
     rule_signals,
     summed,
-    totals,
 )
 from kgcomplete.methods.links.profiles import Profiles
 from kgcomplete.methods.links.steps import Steps, argument
@@ -109,14 +108,8 @@ class Constants(Method):
         def score_batch(batch: slice) -> Floats:
             edges = steps.both_ways(triples[batch])
             edge, rule = self._fire(graph, edges)
-            confidence, required = rules.matrix.data[rule], rules.matrix.indices[rule]
-            signals: list[Array] = [
-                *rule_signals(edge, confidence, len(edges)),
-                totals(edge, confidence, len(edges)) / (steps.degree[edges[:, 2]] + 1),
-                totals(edge, confidence**2 * steps.fan[required], len(edges))
-                / (steps.fan[steps.slot(edges[:, 0], edges[:, 1])] + 1),
-                *self.profiles.predict(graph, edges),
-            ]
+            confidence = rules.matrix.data[rule]
+            signals = [*rule_signals(edge, confidence, len(edges)), *self.profiles.predict(graph, edges)]
             by_end = np.column_stack(signals).astype(np.float32).reshape(len(edges) // 2, 2 * len(signals))
             return np.column_stack([highest(edge // 2, confidence, len(by_end)), by_end])
 

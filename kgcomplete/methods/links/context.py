@@ -1,4 +1,4 @@
-"""What surrounds a link: how many values its ends have and usually have, and how alike the ends are."""
+"""What surrounds a link: how many values its ends have and usually have, and what else joins them."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -44,7 +44,6 @@ class Context(Method):
             signals = [
                 *counts.at_start(behind),
                 *counts.at_start(ahead),
-                *counts.between(start, end),
                 *counts.links_between(triples[batch]),
                 counts.mutual[step],
                 steps.edge_count[step] / len(steps.edges),
@@ -54,8 +53,7 @@ class Context(Method):
             return np.column_stack([signal.astype(np.float32) for signal in signals])
 
         edges, triples = steps.oriented(triples), graph.unmirrored(triples)
-        costs = 20 + steps.degree[edges[:, ::2]].min(axis=1)
-        return in_batches(score_batch, costs)
+        return in_batches(score_batch, np.full(len(triples), 30))
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         steps = graph.derive(Steps)
@@ -86,7 +84,6 @@ class _Counts:
         self.steps = steps = graph.derive(Steps)
         self.fans = np.sort(pairs(steps.slots[1:, 1], steps.fan[1:]))
         start, step, end = steps.edges.T
-        self.neighbours = Table(graph.matrix(steps.edges))
         self.links = Table(graph.matrix(steps.edges[step % 2 == 0]))
         self.mutual = totals(step, steps.known.contains(stack(end, step, start)), len(steps.back))
         self.mutual /= steps.edge_count.clip(min=1)
@@ -111,17 +108,6 @@ class _Counts:
         """Whether another relation already leads from subject to object, and whether one leads back."""
         found = (self.links.find(triples[:, first], triples[:, 2 - first])[0] for first in (0, 2))
         return [np.bincount(rows, minlength=len(triples)) for rows in found]
-
-    def between(self, start: Array, end: Array) -> list[Array]:
-        steps, near, count = self.steps, self.neighbours, len(start)
-        pair, common = near.overlap(start, near, end)
-        alike, shared = steps.memberships.overlap(start, steps.memberships, end)
-        rarity = 1 / np.sqrt(steps.fan[steps.memberships.matrix.indices[shared]])
-        return [
-            totals(pair, 1 / near.lengths[near.matrix.indices[common]], count),
-            np.bincount(pair, minlength=count) / np.sqrt(near.lengths[start].astype(float) * near.lengths[end] + 1),
-            totals(alike, rarity, count) / np.sqrt(steps.degree[start].astype(float) * steps.degree[end] + 1),
-        ]
 
 
 class _Texts:
