@@ -1,6 +1,8 @@
 """The counts and triples that reasons for a type quote."""
 
 import math
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -24,6 +26,15 @@ def speaks_for(graph: Snapshot, features: Features, feature: int, thing: int, ki
     wider = int(parents[kind])
     while wider != ANY and wider not in known:
         wider = int(parents[wider])
+    return graph.derive(_verdicts)(features, feature, wider, kind)
+
+
+def _verdicts(graph: Snapshot) -> Callable[[Features, int, int, int], bool]:
+    """Many things are typed for the same reason."""
+    return lru_cache(1 << 16)(partial(_sets_apart, graph))
+
+
+def _sets_apart(graph: Snapshot, features: Features, feature: int, wider: int, kind: int) -> bool:
     holders, members = row_of(features.holders(graph), feature), row_of(graph.members, kind)
     holders = holders[:: 1 + len(holders) // _SAMPLE]
     everyone = graph.derive(typed_things) if wider == ANY else row_of(graph.members, wider)
