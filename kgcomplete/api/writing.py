@@ -50,10 +50,9 @@ def load(store: Store, given: Sequence[Any], name: str | None, base: str | None,
         documents.clear()  # They are on disk now, and indexing needs the memory.
     present = {iri for source in draft.manifest.sources.values() for iri in source.ontologies}
     for source in added.values():
-        for iri in sorted(set(source.imports) - present):
-            log.warning(
-                "%s imports <%s>, which is not loaded. Nothing is fetched: load a copy of it.", source.name, iri
-            )
+        if absent := sorted(set(source.imports) - present):
+            rest = f" and {len(absent) - 1} more, which are" if absent[1:] else ", which is"
+            log.warning("%s imports <%s>%s not loaded. Nothing is fetched: load a copy.", source.name, absent[0], rest)
     return Sources(added.values())
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from kgcomplete.completion.predictor import Predictor
-from kgcomplete.model.errors import RequestError
+from kgcomplete.model.errors import RequestError, StoreError
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.manifest import model_file
@@ -16,7 +16,10 @@ def trained(generation: Generation, task: str) -> tuple[Predictor, Snapshot]:
         if not (arrays := generation.model(task)):
             run = generation.runs.get(task)
             raise RequestError(run.report.summary if run else f"No {task} were learned yet. Run 'kgcomplete complete'.")
-        return Predictor.from_arrays(arrays)
+        try:
+            return Predictor.from_arrays(arrays)
+        except (AttributeError, KeyError, TypeError) as error:
+            raise StoreError(f"The models for {task} are from another release. Run 'kgcomplete complete'.") from error
 
     predictor = generation.lasting(("predictor", task), [model_file(task)], load)
     graph = generation.lasting(

@@ -8,11 +8,14 @@ import sys
 import tempfile
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import kgcomplete
+from kgcomplete.completion.publish import publishing
 from kgcomplete.demo import FILES
 from kgcomplete.model.errors import StoreError
 from kgcomplete.store import database, directory, integrity
@@ -188,6 +191,13 @@ def test_a_damaged_model_is_trained_again(kb):
     spoil(kb.generation.folder, "learned/*")
     assert kb.repair() == ["learned/types.guesses.npz", "learned/types.model.npz"]
     assert list(kb.generation.inferences.select()) == before != []
+
+
+def test_a_model_of_another_release_asks_for_training(zoo):
+    with publishing(zoo.store) as draft:
+        draft.add_run(replace(draft.manifest.runs["types"], id="old"), draft.guesses(), {"unknown": np.zeros(1)})
+    with pytest.raises(StoreError, match="another release"):
+        zoo.predict(":lynx", "a")
 
 
 def test_a_damaged_source_is_named_and_can_be_loaded_again(kb, make):
