@@ -72,6 +72,7 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     parts = side_by_side([partial(_guess, predictor, graph, each, options.min_confidence) for each in work])
     guesses = list({guess.triple: guess for part in parts for guess in part}.values())
     graph.forget()
+    graph.terms.memo.clear()
     return Learned(report, guesses, predictor.to_arrays())
 
 
