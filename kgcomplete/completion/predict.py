@@ -13,17 +13,21 @@ from kgcomplete.completion.models import trained
 from kgcomplete.completion.parallel import side_by_side
 from kgcomplete.completion.predictor import Predictor
 from kgcomplete.completion.tasks import task_for
+from kgcomplete.deduction.guards import Guards
+from kgcomplete.deduction.supposing import Supposer
 from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.matrices import indicator
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import ANY, Triples, TripleSet
+from kgcomplete.model.vocabulary import PREFIXES
 from kgcomplete.store.generation import Generation
 
 Question: TypeAlias = tuple[Term | None, Term, Term | None]
 
 MOST_ANSWERS = 100_000
 _ANSWERS_AT_ONCE = 50_000
+_WORTH_CHECKING = 0.05  # An answer with less confidence is as good as ruled out already.
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,12 +82,26 @@ def _answer(
         stored = map(generation.inferences.get, graph.terms.decode(triples))
         raised = np.array([guess.confidence if guess and guess.follows_from else 0 for guess in stored])
         confidence = np.maximum(confidence, raised)
+    tempting = np.flatnonzero(new & (confidence >= _WORTH_CHECKING))
+    confidence[tempting[_clashing(graph, triples[tempting])]] = 0
     order = np.lexsort((-confidence, numbers))
     order = order[(new if is_open.any() else new | known)[order]]
     order = order[np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order]) < top]
     found = list(map(Prediction, graph.terms.decode(triples[order]), confidence[order].tolist()))
     edges = np.searchsorted(numbers[order], np.arange(len(asked) + 1)).tolist()
     return [found[edges[number] : edges[number + 1]] for number in range(len(asked))]
+
+
+def _clashing(graph: Snapshot, triples: Triples) -> list[int]:
+    """The rows that contradict what is known."""
+    if not len(triples) or not (supposer := graph.derive(_supposer)):
+        return []
+    return list(supposer.alone(supposer.theory.pack(triples))[1])
+
+
+def _supposer(graph: Snapshot) -> Supposer | None:
+    uses_owl = graph.mask([f"<{PREFIXES['owl']}>"])[graph.asserted].any()
+    return graph.derive(Guards).supposer([], consistent=True) if uses_owl else None
 
 
 def _candidates(predictor: Predictor, graph: Snapshot, asked: Triples, top: int) -> tuple[Triples, np.ndarray]:

@@ -92,3 +92,14 @@ def test_annotation_properties_are_not_guessed(world, tmp_path):
     world.load(tmp_path / "note.ttl")
     world.complete(only=["links"])
     assert not guessed(world, "nationality")
+
+
+def test_predict_rules_out_an_answer_that_a_later_axiom_contradicts(world, tmp_path):
+    question = (":p7", ":nationality", f":land{LANDS[7]}")
+    assert world.predict_all([question])[0][0].confidence > 0.3
+    axioms = (
+        ":p7 a :Ship . :Ship owl:disjointWith :Human . :tiedTo <http://www.w3.org/2000/01/rdf-schema#domain> :Human ."
+    )
+    (tmp_path / "ship.ttl").write_text(PREFIXES + axioms)
+    world.load(tmp_path / "ship.ttl")
+    assert world.predict_all([question])[0][0].confidence == 0
