@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from kgcomplete.methods.threads import one_core
 from kgcomplete.model.triples import Floats, Mask
 
 _WIDTHS = (64, 32, 1)
@@ -25,6 +26,7 @@ class Network:
     layers: list[list[Floats]]  # Each is weights and biases.
 
     @classmethod
+    @one_core()
     def fit(cls, signals: Floats, labels: Mask, weights: Floats, seed: int) -> Self:
         import torch
         from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy

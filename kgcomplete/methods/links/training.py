@@ -7,9 +7,9 @@ Gradients are written out, and only the rows that a batch touches are updated.
 
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
 from torch import Tensor
 
+from kgcomplete.methods.threads import one_core
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
@@ -27,6 +27,7 @@ _HAS_BFLOAT16 = hasattr(torch.cpu, "get_capabilities") and torch.cpu.get_capabil
 _RESUMED = 0.25  # The share of the updates, and of the rate, that a model needs which starts from an earlier one.
 
 
+@one_core()
 def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None) -> tuple[Floats, Floats]:
     """Vectors for the resources and the steps of `edges`, both numbered from 0. In `start`, new rows are zero."""
     width, rivals, passes, most = _EFFORT[options.effort]
@@ -48,16 +49,14 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     share = _RESUMED if start else 1
     updates = int(share * np.clip(passes * len(edges) / _BATCH, _FEWEST_UPDATES, most))
     order = np.concatenate([random.permutation(len(edges)) for _ in range(updates * _BATCH // len(edges) + 1)])
-    torch.get_num_threads()  # Starts torch's pool in this thread, which would otherwise undo the limit below.
-    with threadpool_limits(1, "openmp"):  # Batches this small lose more by waiting for threads than they gain.
-        for update in range(updates):
-            batch = edges[order[update * _BATCH : (update + 1) * _BATCH]].astype(np.int64)
-            ends, end = np.unique(batch[:, 2], return_inverse=True)
-            others = random.choice(size, rivals, replace=False)
-            rows = np.concatenate([ends, others[~np.isin(others, ends)]])[:rivals]
-            rate = _RATE * share * min(1, 2 * (1 - update / updates), (update + 1) / 30 if start else 1)
-            ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
-            _update(resources, steps, bias, weights, rate, *ids)
+    for update in range(updates):
+        batch = edges[order[update * _BATCH : (update + 1) * _BATCH]].astype(np.int64)
+        ends, end = np.unique(batch[:, 2], return_inverse=True)
+        others = random.choice(size, rivals, replace=False)
+        rows = np.concatenate([ends, others[~np.isin(others, ends)]])[:rivals]
+        rate = _RATE * share * min(1, 2 * (1 - update / updates), (update + 1) / 30 if start else 1)
+        ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
+        _update(resources, steps, bias, weights, rate, *ids)
     return resources.vectors.cpu().numpy(), steps.vectors.cpu().numpy()
 
 
