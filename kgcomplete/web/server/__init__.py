@@ -11,13 +11,20 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from granian import Granian
 from granian.constants import HTTPModes, Interfaces, RuntimeModes
 from granian.log import LogLevels
+from granian.server.mp import MPServer
 
 from kgcomplete.model.errors import KgcompleteError
 from kgcomplete.web.config import ServerConfig
 from kgcomplete.web.server.front import Front
+
+
+class _Server(MPServer):
+    def signal_handler_interrupt(self, *arguments: object) -> None:
+        """A second signal inside this handler would deadlock on the lock that it holds."""
+        if not self.interrupt_signal:
+            super().signal_handler_interrupt(*arguments)  # type: ignore[no-untyped-call]
 
 
 def find_address(host: str, port: int) -> tuple[str, int]:
@@ -35,7 +42,7 @@ def find_address(host: str, port: int) -> tuple[str, int]:
 def serve(store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests in hand are answered."""
     os.environ["PYTHONSAFEPATH"] = "1"  # Child processes would import modules from the current folder.
-    server = Granian(
+    server = _Server(
         "kgcomplete",
         address=config.host,
         port=config.port,
