@@ -1,6 +1,5 @@
 import re
 from collections import Counter
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ from kgcomplete.methods.links.mining import reverse
 from kgcomplete.methods.links.paths import Paths
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.walking import walk
-from kgcomplete.model.errors import RequestError
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.triples import ANY, Terms, distinct
 from kgcomplete.model.vocabulary import TYPE, term
@@ -151,11 +149,6 @@ def test_the_embedding_finds_the_missing_value_and_names_known_cases(world):
     (reason,) = model.explain(world, missing)
     assert "embedding" in reason.text
     assert {world.label(s) for s, _, _ in reason.evidence} == {"p20", "p40"}
-
-
-def test_an_unusable_device_is_named(world):
-    with pytest.raises(RequestError, match="device 'abacus'"):
-        Embedding.fit(world, replace(Options(), methods=("embedding",), device="abacus"))
 
 
 @pytest.mark.parametrize("method", [Paths, Constants, Embedding, Context])

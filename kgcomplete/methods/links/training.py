@@ -10,7 +10,6 @@ import torch
 from torch import Tensor
 
 from kgcomplete.methods.threads import one_core
-from kgcomplete.model.errors import RequestError
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
 
@@ -31,7 +30,7 @@ _RESUMED = 0.25  # The share of the updates, and of the rate, that a model needs
 def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None) -> tuple[Floats, Floats]:
     """Vectors for the resources and the steps of `edges`, both numbered from 0. In `start`, new rows are zero."""
     width, rivals, passes, most = _EFFORT[options.effort]
-    random, device = np.random.default_rng(options.seed), _device(options.device)
+    random, device = np.random.default_rng(options.seed), options.device
     counts = np.bincount(edges[:, 0]), np.bincount(edges[:, 1])
     vectors = [random.standard_normal((len(count), width), np.float32) / 100 for count in counts]
     if start:
@@ -58,13 +57,6 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
         ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
         _update(resources, steps, bias, weights, rate, *ids)
     return resources.vectors.cpu().numpy(), steps.vectors.cpu().numpy()
-
-
-def _device(name: str) -> torch.device:
-    try:
-        return torch.empty(0, device=name).device
-    except (RuntimeError, AssertionError) as error:
-        raise RequestError(f"torch cannot use the device '{name}': {str(error).splitlines()[0]}") from error
 
 
 class _Parameters:
