@@ -91,7 +91,7 @@ class Calibration:
         ahead = np.interp(-self.knots, -ranked.scores, ranked.others.cumsum() / plan.trials)
         ahead *= 1 + self.hidden_share / 2  # It also brings a few more true ones to light.
         equal = np.interp(ahead, weight * np.arange(len(scores)), -np.sort(-scores))
-        return replace(self, knots=np.maximum(equal, self.knots + plan.averaged * plan.made_up * (equal - self.knots)))
+        return replace(self, knots=np.maximum(equal, self.knots + plan.made_up * (equal - self.knots)))
 
     def reviewed(self, scores: Scores, strata: Ids, accepted: Mask) -> Self:
         """Moved so that its mean confidence in a random sample is the share that people accepted."""

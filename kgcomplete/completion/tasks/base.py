@@ -23,7 +23,7 @@ class Plan:
     trees: int = 200  # The most that the combiner grows. With none it is a neural network.
     relative: bool = True  # Whether the combiner also sees how an answer compares with the question's best.
     averaged: bool = False  # Whether all folds score a guess: steadier with few examples, and slower.
-    made_up: float = 0.3  # Of the amount by which averaged scores run low. See `Calibration.aligned`.
+    made_up: float = 0  # Of the amount by which averaged scores run low. See `Calibration.aligned`.
     only_hidden: bool = False  # Whether trials leave out true candidates that merely follow from a hidden fact.
     ceiling: float | None = None  # What confidence tends to, where even the best evidence sometimes misleads.
     least_missing: float = 0  # The share of facts taken to be missing even where the graph looks complete.
