@@ -65,6 +65,11 @@ class Snapshot:
         """The known triples with any of these predicates."""
         return self.known.having(*map(self.terms.id, predicates))
 
+    def declared(self, *kinds: str) -> Ids:
+        """What has any of these built-in classes, given by prefixed name, as an `rdf:type`."""
+        types = self.having(vocabulary.TYPE)
+        return np.unique(types[np.isin(types[:, 2], self.terms.ids(map(vocabulary.term, kinds))), 0])
+
     def mask(self, terms: Iterable[Term]) -> Mask:
         """Marks these terms. An IRI that ends in / # or : marks its whole namespace."""
         return self.terms.starting_with(tuple(term[:-1] if term[-2] in "/#:" else term for term in terms))
@@ -100,8 +105,7 @@ class Snapshot:
             if self.terms.is_iri[s] and self.terms.is_iri[o]:
                 lesser, greater = sorted((s, o), key=lambda p: (p in special, uses[p], self.terms[p]))
                 mirrors[lesser] = greater
-        types = self.having(vocabulary.TYPE)
-        return mirrors | {p: p for p in types[types[:, 2] == id(vocabulary.term("owl:SymmetricProperty")), 0].tolist()}
+        return mirrors | {p: p for p in self.declared("owl:SymmetricProperty").tolist()}
 
     def unmirrored(self, triples: Triples) -> Triples:
         """Each triple in the one form that it shares with its mirror image."""
@@ -211,8 +215,7 @@ class Snapshot:
     @cached_property
     def classes(self) -> Ids:
         """Named classes: those with members, with a place in the hierarchy, or declared."""
-        types = self.having(vocabulary.TYPE)
-        declared = types[np.isin(types[:, 2], self.terms.ids(map(vocabulary.term, _CLASS_DECLARATIONS))), 0]
+        declared = self.declared(*_CLASS_DECLARATIONS)
         placed = self.having(*self.settings.hierarchy_properties)[:, ::2].ravel()
         used = np.unique(np.concatenate([declared, self.type_facts[:, 2], placed]))
         classes: Ids = used[self.terms.is_iri[used] & ~self.built_in[used] & ~self.ignored[used]]

@@ -12,7 +12,6 @@ from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, Mask, Triples, TripleSet, distinct, stack
-from kgcomplete.model.vocabulary import TYPE, term
 
 
 class Links(Task):
@@ -65,8 +64,7 @@ class Links(Task):
 
 def _annotations(graph: Snapshot) -> Ids:
     """Properties that keep an ontology's books, such as who edited a term. They are evidence, and are not guessed."""
-    declared = graph.having(TYPE)
-    return np.unique(declared[declared[:, 2] == graph.terms.id(term("owl:AnnotationProperty")), 0])
+    return graph.declared("owl:AnnotationProperty")
 
 
 def _with_loops(graph: Snapshot) -> Ids:
