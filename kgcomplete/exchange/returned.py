@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from kgcomplete.exchange.tables import TRIPLE_COLUMNS
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.terms import Term, Triple, is_iri, is_resource
-from kgcomplete.reading.cells import split_rows
+from kgcomplete.reading.cells import cell_at, split_rows
 from kgcomplete.reading.content import Content, bytes_of, unpack
 
 _DECISIONS = {
@@ -45,7 +45,7 @@ def read_exported(table: Path | bytes, column: str, *, never: str = "") -> Itera
         raise InputError(name, f"expected a whole export, which has no column {never!r}.", rows[start][0])
     places, term = [headings[start].index(heading) for heading in wanted], cache(_term)
     for line, cells in rows[start + 1 :]:
-        s, p, o, cell = (cells[place] if place < len(cells) else "" for place in places)
+        s, p, o, cell = (cell_at(cells, place) for place in places)
         if cells != rows[start][1]:
             try:
                 if not (is_resource(term(s)) and is_iri(term(p))):
