@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcomplete.completion.combiner import Combiner
-from kgcomplete.completion.ensemble import Ensemble
+from kgcomplete.learning.combiner import Combiner
+from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.completion.ranked import Ranked
-from kgcomplete.completion.tasks import task_named
-from kgcomplete.completion.tasks.base import Plan, Task
-from kgcomplete.completion.trials import Examples, hiding, run_trials
+from kgcomplete.learning.tasks import task_named
+from kgcomplete.learning.tasks.base import Plan, Task
+from kgcomplete.learning.trials import Examples, hiding, run_trials
 from kgcomplete.deduction import deduce
 from kgcomplete.methods import default_methods
 from kgcomplete.model.settings import Options, Settings

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcomplete.completion.learn import learn
-from kgcomplete.completion.predictor import Predictor
+from kgcomplete.learning.learn import learn
+from kgcomplete.learning.predictor import Predictor
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.ranking import rank_links
 from kgcomplete.model.settings import Options, Settings

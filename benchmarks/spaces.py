@@ -14,8 +14,8 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.completion.learn import learn
-from kgcomplete.completion.tasks.types import Types
+from kgcomplete.learning.learn import learn
+from kgcomplete.learning.tasks.types import Types
 from kgcomplete.deduction import deduce
 from kgcomplete.methods.background import borrowed
 from kgcomplete.methods.spaces.descent import tempered
@@ -94,7 +94,7 @@ def linking(triples: list[Triple]) -> None:
     """Hides a fifth of the types, and moves all else that is said of things to a background, under other IRIs."""
     full, task, random = snapshot(triples, []), Types(), np.random.default_rng(0)
     facts = task.facts(full)
-    given = full.terms.decode(task.without(full, facts[random.random(len(facts)) < 0.2], random))
+    given = full.terms.decode(task.without(full, facts[random.random(len(facts)) < 0.2], facts[:0], random))
     things = sorted({s for s, p, _ in triples if p == TYPE})
     ours = {
         thing: f"<urn:example:{number}>" for thing, number in zip(things, random.permutation(len(things)), strict=True)

@@ -17,7 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from spaces import BANDS, folds, snapshot
 
-from kgcomplete.completion.learn import learn
+from kgcomplete.learning.learn import learn
 from kgcomplete.methods.spaces.induction import Induction
 from kgcomplete.methods.subclasses.spaces import Spaces, inclusion, instance_sample
 from kgcomplete.model.matrices import indicator, row_of

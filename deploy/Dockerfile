@@ -9,9 +9,7 @@ COPY kgcomplete /source/kgcomplete
 RUN /opt/kgcomplete/bin/pip install --no-cache-dir /source
 
 FROM python:3.12-slim
-# LightGBM needs OpenMP.
-RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/* \
-    && useradd --uid 10001 --no-create-home kgcomplete && install -d -o kgcomplete /store
+RUN useradd --uid 10001 --no-create-home kgcomplete && install -d -o kgcomplete /store
 COPY --from=build /opt/kgcomplete /opt/kgcomplete
 ENV PATH=/opt/kgcomplete/bin:$PATH KGCOMPLETE_STORE=/store
 USER 10001

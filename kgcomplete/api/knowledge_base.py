@@ -279,15 +279,21 @@ class KnowledgeBase:
         self,
         only: str | Sequence[str] = TASKS[:3],
         *,
+        how: str | Sequence[str] = (),
+        against: str | Path | Sequence[str | Path] = (),
         methods: str | Sequence[str] = (),
         effort: Effort = "normal",
         seed: int = 0,
     ) -> list["Evaluation"]:
-        """Hide facts from the graph, and report how well they are guessed."""
-        from kgcomplete.evaluation.holdout import evaluate
+        """Hide facts from the graph, by default in each of four ways, and report how well they are guessed.
+
+        With the files of a later release as `against`, hide nothing, and score what is stored.
+        """
+        from kgcomplete.api.evaluating import evaluations
 
         options = checked(Options(listed(methods), effort=effort, seed=seed))
-        return evaluate(self.generation.snapshot, listed(only), options)
+        later = [against] if isinstance(against, str | Path) else list(against)
+        return evaluations(self.generation, listed(only), listed(how), later, options)
 
     def export(self, format: str = "tsv", **options: Any) -> Iterator[bytes]:
         """The guesses as a file's bytes."""

@@ -10,7 +10,7 @@ import numpy as np
 from kgcomplete.api.terms import term_of
 from kgcomplete.completion.models import warm_up
 from kgcomplete.completion.predict import Prediction, Question, check_question, predict
-from kgcomplete.completion.tasks import task_for
+from kgcomplete.learning.tasks import task_for
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term

@@ -18,9 +18,10 @@ class Outcome:
     """What came of one task's run."""
 
     task: str
-    guesses: int  # With their consequences.
-    plausible: int  # Those with a confidence of 0.5 or more.
-    expected_true: int  # The sum of the confidences.
+    guesses: int  # Made directly.
+    plausible: int  # Those of them with a confidence of 0.5 or more.
+    expected_true: int  # The sum of their confidences.
+    consequences: int  # Further triples that follow from them.
     run: Run
 
     def __repr__(self) -> str:
@@ -28,25 +29,29 @@ class Outcome:
         if not report.basis:  # It guesses nothing, or had too little to learn from.
             return head + report.summary
         if not self.guesses:
-            advice = " If you know better: kgcomplete config missing SHARE" * (report.basis == "cautious")
-            return f"{head}Nothing guessed at {self.run.options.min_confidence:g} or more. {report.summary}{advice}"
+            return f"{head}Nothing guessed at {self.run.options.min_confidence:g} or more. {report.summary}"
         counts = f"{counted(self.guesses, 'guess')}, {self.plausible:,} at {PLAUSIBLE} or more"
+        counts += f"; about {self.expected_true:,} should be true."
+        if self.consequences:
+            counts += f" From them, {counted(self.consequences, 'more triple')} would follow."
         lines = [report.summary]
         if telling := [band for band in report.bands if band.count >= _FEWEST_TESTED]:
             bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in telling]
             lines += table(("confidence", "tested", "claimed", "observed on hidden facts"), bands[::-1]).split("\n")
-        return "\n  ".join([f"{head}{counts}; about {self.expected_true:,} should be true.", *lines])
+        return "\n  ".join([head + counts, *lines])
 
 
 class Outcomes(list[Outcome]):
     @classmethod
     def of(cls, generation: Generation, tasks: list[str]) -> "Outcomes":
-        outcomes = cls()
+        outcomes, inferences = cls(), generation.inferences
         for task in tasks:
-            counts = generation.inferences.count_by("confidence", Filters(task=task))
+            counts = inferences.count_by("confidence", Filters(task=task, direct=True))
             plausible = sum(count for confidence, count in counts.items() if confidence >= PLAUSIBLE)
             expected = round(sum(confidence * count for confidence, count in counts.items()))
-            outcomes.append(Outcome(task, sum(counts.values()), plausible, expected, generation.runs[task]))
+            direct = sum(counts.values())
+            consequences = inferences.count(Filters(task=task)) - direct
+            outcomes.append(Outcome(task, direct, plausible, expected, consequences, generation.runs[task]))
         return outcomes
 
     def __repr__(self) -> str:

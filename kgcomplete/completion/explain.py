@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.completion.tasks import task_for
+from kgcomplete.learning.tasks import task_for
 from kgcomplete.deduction import prove
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference, Review
@@ -116,13 +116,13 @@ def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contrib
     from kgcomplete.completion.models import trained
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))
-    signals = predictor.ensemble.score(graph, graph.unmirrored(graph.terms.encode([triple])))
-    weights, parts = predictor.combiner.contributions(signals)[0].tolist(), []
+    ids = graph.unmirrored(graph.terms.encode([triple]))
+    weights, parts = predictor.contributions(predictor.ensemble.score(graph, ids))[0].tolist(), []
     for (name, method), weight in zip(predictor.ensemble.methods.items(), weights, strict=True):
-        reason = method.explain(graph, signals.triples)[0] if weight > 0 else None
+        reason = method.explain(graph, ids)[0] if weight > 0 else None
         evidence = tuple(graph.terms.decode(reason.evidence)) if reason else ()
         parts.append(Contribution(name, weight, reason.text if reason else None, evidence))
-    return float(predictor.confidence(signals)[0]), tuple(sorted(parts, key=lambda part: -part.weight))
+    return float(predictor.confidence(graph, ids)[0]), tuple(sorted(parts, key=lambda part: -part.weight))
 
 
 def _asserted(graph: Snapshot) -> TripleSet:

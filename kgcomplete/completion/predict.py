@@ -10,9 +10,9 @@ import numpy as np
 
 from kgcomplete.completion.admit import forbidden
 from kgcomplete.completion.models import trained
-from kgcomplete.completion.parallel import side_by_side
-from kgcomplete.completion.predictor import Predictor
-from kgcomplete.completion.tasks import task_for
+from kgcomplete.model.parallel import run_parallel
+from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.tasks import task_for
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.supposing import Supposer
 from kgcomplete.model.errors import LimitError, RequestError
@@ -46,7 +46,7 @@ def predict(generation: Generation, questions: Sequence[Question], top: int) -> 
         alike[task_for(question[1], generation.settings), question[0] is None, question[2] is None].append(number)
     size = 1 + _ANSWERS_AT_ONCE // max(top, 50)
     work = [(key[0], group[at : at + size]) for key, group in alike.items() for at in range(0, len(group), size)]
-    parts = side_by_side(
+    parts = run_parallel(
         [partial(_answer, generation, *trained(generation, task), [questions[n] for n in ns], top) for task, ns in work]
     )
     answers = {n: found for (_, ns), part in zip(work, parts, strict=True) for n, found in zip(ns, part, strict=True)}
@@ -76,8 +76,8 @@ def _answer(
     allowed = ~forbidden(graph, triples, generation.reviews)
     known = graph.known.contains(triples) | ensemble.task.holds(graph, graph.unmirrored(triples))
     confidence, new = known.astype(float), allowed & ~known
-    confidence[new] = predictor.confidence(ensemble.score(graph, graph.unmirrored(triples[new])))
-    if ensemble.task.name != "links":
+    confidence[new] = predictor.confidence(graph, graph.unmirrored(triples[new]))
+    if ensemble.task.answers_are_classes:
         # A class is at least as likely as any class below it.
         stored = map(generation.inferences.get, graph.terms.decode(triples))
         raised = np.array([guess.confidence if guess and guess.follows_from else 0 for guess in stored])
@@ -114,7 +114,7 @@ def _candidates(predictor: Predictor, graph: Snapshot, asked: Triples, top: int)
             posed = asked[rows] if end == place else asked[rows, ::-1]
             posed[:, 1] = mirror[rows]
             different = TripleSet(posed)
-            found = predictor.ensemble.candidates(graph, different.triples, max(top, predictor.ensemble.plan.top))
+            found = predictor.ensemble.propose(graph, different.triples, max(top, predictor.ensemble.plan.top))
             owner = different.find(np.where(np.arange(3) == end, ANY, found))
             pairs = indicator(owner[owner >= 0], found[owner >= 0, end], (len(different), graph.size))
             each, values = pairs[different.find(posed)].nonzero()

@@ -82,7 +82,7 @@ def train(
 
         learned = learn_boxes(graph, conditionals, options)
     else:
-        from kgcomplete.completion.learn import learn
+        from kgcomplete.learning.learn import learn
 
         learned = learn(task, graph, options, reviews)
     digests = {source.name: source.digest for source in sources}

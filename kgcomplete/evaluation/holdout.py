@@ -4,81 +4,69 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.completion.learn import learn
-from kgcomplete.completion.predictor import Predictor
-from kgcomplete.completion.report import bands_of
-from kgcomplete.completion.runs import share_out
-from kgcomplete.completion.tasks import task_for, task_named
-from kgcomplete.completion.trials import batches, hiding
+from kgcomplete.evaluation.hiding import HIDDEN_SHARE, hide
 from kgcomplete.evaluation.ranking import rank_links
-from kgcomplete.evaluation.results import Evaluation, Threshold
-from kgcomplete.model.errors import RequestError
+from kgcomplete.evaluation.results import Evaluation
+from kgcomplete.evaluation.scoring import best_f1, scored, with_wider_classes
+from kgcomplete.learning.ensemble import batches
+from kgcomplete.learning.learn import learn
+from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.tasks import task_named
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Mask, Triples, TripleSet, distinct, stack
+from kgcomplete.model.triples import Triples, TripleSet, stack
 
-HIDDEN_SHARE = 0.2
 _MOST_RANKED = 2000
 
 
-def evaluate(graph: Snapshot, tasks: Sequence[str], options: Options) -> list[Evaluation]:
-    if "boxes" in tasks:
-        raise RequestError("Only types, subclasses and links can be evaluated by hiding facts.")
-    chosen = share_out(tasks, options.methods)
-    return [_evaluate(name, graph, replace(options, methods=methods)) for name, methods in chosen.items()]
+def evaluate(graph: Snapshot, methods: dict[str, tuple[str, ...]], ways: Sequence[str], options: Options) -> list[Evaluation]:
+    """`methods` has the tasks, each with its own methods."""
+    return [_evaluate(task, how, graph, replace(options, methods=methods[task])) for task in methods for how in ways]
 
 
-def _evaluate(name: str, graph: Snapshot, options: Options) -> Evaluation:
+def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluation:
     task, random = task_named(name), np.random.default_rng([options.seed, 1 << 20])
-    facts = task.facts(graph)
-    hidden = random.permutation(facts)[: round(HIDDEN_SHARE * len(facts))]
+    hidden, rest = hide(task, graph, how, random)
     stated = graph.settings.missing
     settings = replace(graph.settings, missing=(stated and stated + HIDDEN_SHARE * (1 - stated)) or None)
-    rest = replace(hiding(task, graph, hidden, random), settings=settings)
+    rest = replace(rest, settings=settings)
     learned = learn(name, rest, options)
     if not learned.model:
-        return Evaluation(name, learned.report.summary)
+        return Evaluation(name, how, learned.report.summary)
 
-    sought = distinct(np.concatenate([hidden, task.implied(graph, hidden)]))
-    sought = sought[task.holds(graph, sought) & ~task.holds(rest, sought)]
-    admitted = [g for g in admit(rest, learned.guesses, ())[0] if task_for(g.triple[1], settings) == name]
+    sought = with_wider_classes(task, graph, hidden, np.ones(len(hidden)))[0]
+    sought = sought[~task.holds(rest, sought)]
+    admitted = [guess for guess in admit(rest, learned.guesses, ())[0] if not guess.follows_from]
     triples = rest.unmirrored(graph.terms.encode(guess.triple for guess in admitted))
-    # Consequences count only as far as the hidden facts' own do.
-    weaker = TripleSet(task.implied(rest, triples[[not guess.follows_from for guess in admitted]]))
-    counted = np.array([not guess.follows_from for guess in admitted], bool) | weaker.contains(triples)
-    confidence = np.array([guess.confidence for guess in admitted])[counted]
-    right = task.holds(graph, triples[counted])
-    found = TripleSet(sought).contains(triples[counted])
-    thresholds = tuple(
-        Threshold(lowest, int(kept.sum()), float(right[kept].mean()), float(found[kept].sum() / max(len(sought), 1)))
-        for lowest in np.arange(1, 10) / 10
-        if (kept := confidence >= lowest).any()
-    )
+    triples, confidence = with_wider_classes(task, rest, triples, np.array([guess.confidence for guess in admitted]))
+    judged = ~task.holds(rest, triples)
+    if task.answers_are_classes:  # The graph cannot judge a guess about something that it gives no class.
+        judged &= task.answer_counts(graph, triples) > 0
+    triples, confidence = triples[judged], confidence[judged]
+    result = Evaluation(name, how, learned.report.summary)
+    result = scored(result, confidence, task.holds(graph, triples), TripleSet(sought).contains(triples), len(sought))
 
     # A true guess is among the hidden facts only if the graph had it in the first place.
-    verifiable = min(1.0, HIDDEN_SHARE * (1 / learned.report.figures["missing"] - 1) / (1 - HIDDEN_SHARE))
-    predictor = Predictor.from_arrays(learned.model)
-    return Evaluation(
-        name,
-        learned.report.summary,
-        len(sought),
-        verifiable,
-        thresholds,
-        bands_of(confidence, right.astype(float), np.ones(len(right))),
-        _by_method(predictor, rest, graph, sought),
-        tuple(rank_links(predictor, rest, hidden[:_MOST_RANKED], graph.links)) if name == "links" else (),
+    missing = max(learned.report.figures["missing"], HIDDEN_SHARE)
+    predictor, ranked = Predictor.from_arrays(learned.model), random.permutation(hidden)[:_MOST_RANKED]
+    return replace(
+        result,
+        verifiable=HIDDEN_SHARE * (1 / missing - 1) / (1 - HIDDEN_SHARE),
+        best_f1=_by_method(predictor, rest, sought),
+        rankings=() if task.answers_are_classes else tuple(rank_links(predictor, rest, ranked, graph.links)),
     )
 
 
-def _by_method(predictor: Predictor, rest: Snapshot, graph: Snapshot, sought: Triples) -> dict[str, float]:
+def _by_method(predictor: Predictor, rest: Snapshot, sought: Triples) -> dict[str, float]:
     """The best F1 that each ranking of the same candidates reaches."""
     ensemble, parts = predictor.ensemble, []
+    main_signals = np.unique(predictor.owners, return_index=True)[1]
     for questions in batches(ensemble.task.questions(rest)):
-        if len((signals := ensemble.answer(rest, questions)).triples):
-            parts.append((signals.triples, np.column_stack([predictor.confidence(signals), signals.main])))
+        if candidates := ensemble.answer(rest, questions):
+            alone = np.nan_to_num(candidates.signals[:, main_signals], nan=-np.inf)
+            parts.append((candidates.triples, np.column_stack([predictor.combiner.confidence(candidates), alone])))
     if not parts:
         return {}
     triples, scores = map(np.concatenate, zip(*parts, strict=True))
@@ -90,9 +78,3 @@ def _by_method(predictor: Predictor, rest: Snapshot, graph: Snapshot, sought: Tr
     rankings |= {"baseline: commonest answer": commonest, "baseline: every candidate": np.zeros(len(triples))}
     found = TripleSet(sought).contains(triples)
     return {name: best_f1(ranking, found, len(sought)) for name, ranking in rankings.items()}
-
-
-def best_f1(scores: NDArray[np.float64], found: Mask, sought: int) -> float:
-    """Over all thresholds. A threshold cannot separate equal scores."""
-    level = np.unique(-scores, return_inverse=True)[1]
-    return float((2 * np.bincount(level, found).cumsum() / (np.bincount(level).cumsum() + sought)).max())

@@ -18,12 +18,12 @@ def calibration_plot(bands: Sequence[Band], title: str = "Calibration") -> str:
 
 
 def evaluation_plot(evaluations: Sequence["Evaluation"]) -> str:
-    """A row for each task."""
+    """A row for each evaluation."""
     rows = []
     for each in filter(lambda each: each.thresholds, evaluations):
         points = [(t.recall, t.precision) for t in each.thresholds]
-        precision = _chart(f"{each.task}: thresholds 0.9 to 0.1", "recall", "precision", points)
-        rows.append([precision, _calibration(each.bands, f"{each.task}: calibration")])
+        precision = _chart(f"{each.title}: 0.9 to 0.1", "recall", "precision", points)
+        rows.append([precision, _calibration(each.bands, f"{each.title}: calibration")])
     return _svg(rows)
 
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from kgcomplete.completion.parallel import side_by_side
-from kgcomplete.completion.predictor import Predictor
+from kgcomplete.model.parallel import run_parallel
+from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.links.arrays import Array, batches, matches, pairs
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Triples, TripleSet, distinct
@@ -54,9 +54,9 @@ def _ranks(predictor: Predictor, graph: Snapshot, hidden: Triples, others: Tripl
 
     def rank_batch(rows: Array) -> Array:
         questions = distinct(np.where(np.arange(3) == end, ANY, hidden[rows]))
-        found = predictor.ensemble.candidates(graph, questions, int(depths[rows].max()))
+        found = predictor.ensemble.propose(graph, questions, int(depths[rows].max()))
         found = found[np.argsort(asked(found), kind="stable")]
-        scores = predictor.confidence(predictor.ensemble.score(graph, graph.unmirrored(found)))
+        scores = predictor.confidence(graph, graph.unmirrored(found))
         row, place = matches(asked(found), asked(hidden[rows]))
         right, is_right = np.full(len(rows), np.nan), found[place, end] == hidden[rows[row], end]
         right[row[is_right]] = scores[place[is_right]]
@@ -66,5 +66,5 @@ def _ranks(predictor: Predictor, graph: Snapshot, hidden: Triples, others: Tripl
     new = np.sort(asked(others.triples[~predictor.ensemble.task.holds(graph, others.triples)]))
     depths = _DEPTH + np.bincount(matches(new, asked(hidden))[0], minlength=len(hidden))
     order = np.lexsort((asked(hidden), depths))
-    ranks = side_by_side([partial(rank_batch, order[batch]) for batch in batches(depths[order], _ANSWERS_AT_ONCE)])
+    ranks = run_parallel([partial(rank_batch, order[batch]) for batch in batches(depths[order], _ANSWERS_AT_ONCE)])
     return np.concatenate(ranks)[np.argsort(order)]

@@ -13,6 +13,11 @@ from kgcomplete.model.triples import Floats, IdTriple, Triples
 class Reason:
     text: str  # One sentence that names things by their labels.
     evidence: tuple[IdTriple, ...] = ()  # Known or background triples that a reader can look up.
+    record: float = 1  # The share of cases in which it holds, where the text quotes one.
+
+    def joined(self, other: "Reason") -> "Reason":
+        evidence = tuple(dict.fromkeys(self.evidence + other.evidence))
+        return Reason(f"{self.text} {other.text}", evidence, max(self.record, other.record))
 
 
 class Method(ABC):

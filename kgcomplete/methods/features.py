@@ -21,6 +21,7 @@ from kgcomplete.model.wording import listing
 _KINDS = {
     "word": (0, "'{value}'", "its text says '{value}'"),
     "opening": (1, "'{value}'", "its text says '{value}'"),
+    "genus": (1, "'{value}'", "its text says '{value}'"),
     "name": (2, "'{value}' in its name", "its name has '{value}'"),
     "head": (2, "'{value}' in its name", "its name has '{value}'"),
     "first": (2, "'{value}' in its name", "its name has '{value}'"),
@@ -33,7 +34,7 @@ _KINDS = {
     "from": (4, "being the '{property}' of {value}", "it is the '{property}' of {value}"),
 }
 
-WORDS = ("word", "opening", "name", "head", "first")
+WORDS = ("word", "opening", "genus", "name", "head", "first")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
-from itertools import count, groupby
+from itertools import count, dropwhile, groupby, takewhile
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -27,6 +27,8 @@ _SERIAL_NUMBER = re.compile(r" [A-Za-z]?\d+$")
 _QUALIFIER = re.compile(r"\(([^()]+)\)$")  # As in "Mercury (planet)".
 _DATES = tuple(f"<{PREFIXES['xsd']}{name}" for name in ("date", "gYear"))
 _COPULAS = frozenset(("is", "are", "was", "were", "be"))
+_DEFINING = re.compile(r"(?:^(?:An?|Any|The) (?![^.]*? (?:is|are) an? )|\b(?:is|are|was|were|be) (?:an?|the) )([^.,;:()]+)")
+_HEDGES = frozenset(("kind", "type", "sort", "instance", "of"))
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,15 @@ def _of_value(predicate: int, literal: Term) -> Iterator[str]:
             # A description says "X is a small wild cat…", or begins with "A small wild cat".
             start = next((place for place, word in enumerate(parts[:30]) if word in _COPULAS), 0)
             yield from (f"opening  {word}" for word in parts[start : start + _OPENING_WORDS] if word not in STOP_WORDS)
+            if genus := _genus(text):
+                yield f"genus  {genus}"
+
+
+def _genus(text: str) -> str:
+    """The noun that a definition calls its subject: "cat" in "The lynx is a wild cat that hunts"."""
+    found = _DEFINING.search(text[:300])
+    phrase = dropwhile(_HEDGES.__contains__, words(found[1]) if found else ())
+    return next(reversed(list(takewhile(lambda word: word not in STOP_WORDS, phrase))), "")
 
 
 def _number(text: str) -> float | None:

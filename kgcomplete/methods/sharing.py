@@ -24,6 +24,15 @@ def shared(graph: Snapshot, compute: Callable[[Snapshot], T]) -> T:
     return graph.derive(_memo).get(compute, graph)
 
 
+def shared_text(graph: Snapshot, compute: Callable[[Snapshot], T]) -> T:
+    """Likewise, for what depends on the classes and their texts alone."""
+    return graph.derive(_text_memo).get(compute, graph)
+
+
+def _text_memo(graph: Snapshot) -> Memo:
+    return graph.terms.memo.get(Memo, key=hash((graph.attributes.tobytes(), graph.classes.tobytes())))
+
+
 def _memo(graph: Snapshot) -> Memo:
     return graph.terms.memo.get(_latest)(hash(observable(graph).tobytes()))
 

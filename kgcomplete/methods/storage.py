@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import fields, is_dataclass
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
@@ -13,7 +14,7 @@ T = TypeVar("T")
 
 
 def pack(model: object, prefix: str) -> Arrays:
-    """A dataclass whose fields are arrays, sparse matrices, JSON values, such dataclasses or lists of them."""
+    """A dataclass whose fields are arrays, sparse matrices, JSON values, and such dataclasses, optional or in lists."""
     arrays: Arrays = {}
 
     def describe(value: Any) -> Any:
@@ -45,6 +46,8 @@ def _typed(kind: Any, value: Any) -> Any:
     if isinstance(kind, type) and is_dataclass(kind):
         hints = get_type_hints(kind)
         return kind(**{name: _typed(hints[name], part) for name, part in value.items()})
+    if get_origin(kind) is UnionType and value is not None:
+        return _typed(get_args(kind)[0], value)
     if get_origin(kind) in (list, tuple) and is_dataclass(get_args(kind)[0]):
         return get_origin(kind)(_typed(get_args(kind)[0], part) for part in value)
     return value

@@ -16,6 +16,7 @@ _CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")  # T
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _QUALIFIER = re.compile(r"\s[(\[]|,|\s(?:of|in|for|at|on|by|from|with|to|de)\s", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"[A-Za-z][\w.-]*[:_ ][A-Z]?\d{4,}|[A-Z]?\d+|\w+://\S+")  # As "PATO:0001450" and "Q42" are.
 _ARTICLES = "a an the this that these those it its he she his her they their them which who whom whose what there s"
 _LINKING = "and or but as at by for from in into of on to with than also such not any some if when where while"
 _AUXILIARIES = "is are was were be been being has have had do does can may will would"
@@ -36,6 +37,10 @@ def singular(word: str) -> str:
 def words(text: str) -> list[str]:
     """In order, lowered and singular, with camelCase split and stop words kept."""
     return list(map(singular, _WORD.findall(_spaced(text).lower())))
+
+
+def is_identifier(text: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(text))
 
 
 def head_noun(name: str) -> str:

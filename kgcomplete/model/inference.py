@@ -61,7 +61,7 @@ class Report:
     """How good the outcome of one task is."""
 
     summary: str  # A sentence or two for people, such as why nothing was guessed.
-    basis: str = ""  # What the confidence rests on: "estimated", "cautious", "stated" or "reviews".
+    basis: str = ""  # What the confidence rests on: "estimated", "stated" or "reviews".
     figures: dict[str, float] = field(default_factory=dict)
     bands: tuple[Band, ...] = ()
 

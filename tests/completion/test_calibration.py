@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 
 from kgcomplete.completion.calibration import Calibration
-from kgcomplete.completion.ensemble import BARE
+from kgcomplete.learning.ensemble import BARE
 from kgcomplete.completion.ranked import Ranked
-from kgcomplete.completion.tasks.base import Plan
+from kgcomplete.learning.tasks.base import Plan
 
 PLAN = Plan(share=0.1, trials=1, top=1)
 

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy.special import expit
 
-from kgcomplete.completion.network import Network
+from kgcomplete.learning.network import Network
 from kgcomplete.methods.storage import pack, unpack
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcomplete.completion.tasks.subclasses import Subclasses
-from kgcomplete.completion.trials import hiding
+from kgcomplete.learning.tasks.subclasses import Subclasses
+from kgcomplete.learning.trials import hiding
 from kgcomplete.deduction import deduce
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.triples import Terms, distinct

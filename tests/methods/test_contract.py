@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import kgcomplete
-from kgcomplete.completion.ensemble import Ensemble
-from kgcomplete.completion.tasks import task_named
+from kgcomplete.learning.ensemble import Ensemble
+from kgcomplete.learning.tasks import task_named
 from kgcomplete.deduction import deduce
 from kgcomplete.methods import GUESSING_TASKS, method_class, methods_of
 from kgcomplete.methods.storage import pack, unpack

@@ -19,11 +19,12 @@ from kgcomplete.methods.links.arrays import (
     best_in_groups,
     highest,
     in_batches,
+    pairs,
     rule_signals,
     summed,
 )
 from kgcomplete.methods.links.profiles import Profiles
-from kgcomplete.methods.links.steps import Steps, argument
+from kgcomplete.methods.links.steps import Record, Steps, argument
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, scale_rows
 from kgcomplete.model.settings import Options
@@ -125,10 +126,20 @@ class Constants(Method):
             best = best[rules.data[rule[best]] >= WORTH_QUOTING]
             concluded, required = both_ways[edge[best]], rules.indices[rule[best]]
             shared, _ = steps.holders.overlap(required, steps.holders, steps.slot(concluded[:, 0], concluded[:, 1]))
-            records = np.column_stack([np.bincount(shared, minlength=len(best)), steps.fan[required]])
-            rows = np.column_stack([batch.start + edge[best] // 2, concluded, steps.slots[required], records])
-            for row, constant, step, resource, other, other_step, *record in rows.tolist():
+            checked = _with_a_value(steps, required, steps.back[concluded[:, 1]])
+            counts = np.bincount(shared, minlength=len(best)), checked, steps.fan[required] - checked
+            rows = np.column_stack([batch.start + edge[best] // 2, concluded, steps.slots[required], *counts])
+            for row, constant, step, resource, other, other_step, *figures in rows.tolist():
                 fact, condition = (steps.phrase(other, other_step, end) for end in (resource, "X"))
+                record = Record(*figures)
                 text = argument([fact], [condition], steps.phrase(constant, step, "X"), record)
-                reasons[row] = Reason(text, (steps.fact(other, other_step, resource),))
+                reasons[row] = Reason(text, (steps.fact(other, other_step, resource),), record.share)
         return reasons
+
+
+def _with_a_value(steps: Steps, traits: Ids, asked: Ids) -> Array:
+    """For each trait, how many of its holders have some end of that step."""
+    cases, same = np.unique(pairs(traits, asked), return_inverse=True)
+    case, places = steps.holders.cells(cases >> 32)
+    has_value = steps.slot(steps.holders.matrix.indices[places], cases.astype(np.int32)[case]) > 0
+    return np.bincount(case[has_value], minlength=len(cases))[same]

@@ -69,7 +69,7 @@ class Context(Method):
                 f"A usual value: '{steps.phrase('X', step, end)}' holds for {steps.fan[slot]:,} of the "
                 f"{steps.slot_count[step]:,} things with that relation, as in {steps.phrase(*example)}."
             )
-            reasons.append(Reason(text, (steps.fact(*example),)))
+            reasons.append(Reason(text, (steps.fact(*example),), float(steps.fan[slot] / steps.slot_count[step])))
         return reasons
 
 

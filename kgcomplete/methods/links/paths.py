@@ -22,7 +22,7 @@ from kgcomplete.methods.links.arrays import (
     totals,
 )
 from kgcomplete.methods.links.mining import LONGEST, Miner, reverse
-from kgcomplete.methods.links.steps import Steps, argument
+from kgcomplete.methods.links.steps import Record, Steps, argument
 from kgcomplete.methods.links.walking import trace, walk
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING, measure, strength
 from kgcomplete.model.settings import Options
@@ -31,6 +31,7 @@ from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
 # By effort, for each relation: facts to find rules on, facts to measure them on, rules, and paths for a question.
 _EFFORT = {"quick": (30, 150, 30, 150), "normal": (150, 1000, 200, 1500), "thorough": (600, 6000, 600, 6000)}
+_COUNTED = 1000  # Of the things without a value, those on which a quoted rule is tried.
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,21 +102,33 @@ class Paths(Method):
         edges, rules = self._edges(steps, triples[fired]), rules[fired]
         parts = batches(self.costs[rules] + 10)
         paths = np.concatenate([trace(steps, edges[part], self.bodies[rules[part]]) for part in parts])
+        records = {rule: self._record(steps, rule) for rule in set(rules.tolist())}
         reasons: list[Reason | None] = [None] * len(triples)
         for row, rule, path in zip(fired.tolist(), rules.tolist(), paths.tolist(), strict=True):
-            reasons[row] = self._reason(steps, rule, path)
+            reasons[row] = self._reason(steps, rule, path, records[rule])
         return reasons
 
-    def _reason(self, steps: Steps, rule: int, path: list[int]) -> Reason:
+    def _record(self, steps: Steps, rule: int) -> Record:
+        first_step = self.bodies[rule, 0]
+        starts = steps.slots[steps.slot_bounds[first_step] : steps.slot_bounds[first_step + 1], 0]
+        lacking = starts[steps.slot(starts, np.full_like(starts, self.heads[rule])) == 0]
+        sample, matching = lacking[:: 1 + len(lacking) // _COUNTED], 0
+        if len(sample):
+            walks, ends, _ = walk(steps, sample, np.tile(self.bodies[rule], (len(sample), 1)))
+            matching = len(np.unique(walks[ends != sample[walks]]))
+        right, checked = self.records[rule].tolist()
+        return Record(right, checked, matching * len(lacking) / max(len(sample), 1))
+
+    def _reason(self, steps: Steps, rule: int, path: list[int], record: Record) -> Reason:
         body = [step for step in self.bodies[rule].tolist() if step != ANY]
         variables = ["X", *"ABCD"[: len(body) - 1], "Y"]
         text = argument(
             facts=map(steps.phrase, path, body, path[1:]),
             conditions=map(steps.phrase, variables, body, variables[1:]),
             conclusion=steps.phrase("X", int(self.heads[rule]), "Y"),
-            record=self.records[rule].tolist(),
+            record=record,
         )
-        return Reason(text, tuple(map(steps.fact, path, body, path[1:])))
+        return Reason(text, tuple(map(steps.fact, path, body, path[1:])), record.share)
 
     def _edges(self, steps: Steps, triples: Triples) -> Triples:
         """The triples in the direction of their rules."""

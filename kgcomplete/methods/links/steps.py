@@ -4,8 +4,9 @@ A *step* is a property in one direction: 2p forwards and 2p + 1 backwards. An *e
 and every fact gives two. A *slot* is a start and a step with at least one end: a question with known answers.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -15,6 +16,7 @@ from kgcomplete.methods.links.arrays import Array, Table, pairs
 from kgcomplete.model.matrices import entries, indicator, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple, Triples, TripleSet, stack
+from kgcomplete.model.wording import counted
 
 
 class Steps:
@@ -118,10 +120,25 @@ class Steps:
         return f"{first} {self._wording.verb(step // 2)} {last}"
 
 
-def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: Sequence[float]) -> str:
+class Record(NamedTuple):
+    """How a rule fares in the graph."""
+
+    right: float
+    checked: float  # Its cases among the things that have some value of the relation.
+    unanswered: float  # The things that match it and have none. They may be gaps, or exceptions.
+
+    @property
+    def share(self) -> float:
+        return self.right / max(self.checked, 1)
+
+
+def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: Record) -> str:
     """The facts at hand, the rule that applies to them, and its record."""
     rule = f"if {' and '.join(conditions)}, then {conclusion}"
-    return f"{', and '.join(facts)}; the rule '{rule}' holds in {record[0]:,.0f} of {record[1]:,.0f} cases checked."
+    text = f"{', and '.join(facts)}; the rule '{rule}' holds in {record.right:,.0f} of {record.checked:,.0f} cases checked"
+    if unanswered := round(record.unanswered):
+        text += f", and matches {counted(unanswered, 'thing')} with no such value at all"
+    return text + "."
 
 
 def answered(questions: Triples, answers: Array) -> Triples:

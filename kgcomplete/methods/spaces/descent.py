@@ -88,7 +88,7 @@ def signals(induction: Induction, points: Ids, classes: Ids) -> Floats:
                 odds[row, place] - logsumexp(odds, axis=1)[row],
                 (unit(offsets) @ unit(centres).T)[row, place],
                 induction.shares[steps.col[at]],
-                induction.sizes[steps.col[at]],
+                induction.sizes[steps.col[at]] / known.nnz,
                 siblings[at],
                 np.diff(known.indptr)[steps.row[at]],
             ]

@@ -8,7 +8,7 @@ import scipy
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.sharing import shared_text
 from kgcomplete.methods.subclasses.clues import Clue, Signals, best_under
 from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.wording import LONGEST_NAME, MOST_NAMESAKES, Wording, bags, matrix_of, wording
@@ -31,7 +31,7 @@ class Definitions(Clue):
         return [
             highest(products(named, lower, hierarchy.down, upper)),
             entries(named, lower, upper),
-            entries(shared(graph, Mentions).earliness, lower, upper),
+            entries(shared_text(graph, Mentions).earliness, lower, upper),
             entries(graph.derive(_as_child), lower, upper),
             highest(products(named, lower, hierarchy.ancestors, lower)),  # It names a class that it is already under.
             ((hierarchy.parents * named).sum(axis=0) / (hierarchy.fan + 1))[upper],  # Whether the children name it.
@@ -45,7 +45,7 @@ class Definitions(Clue):
         ]
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        named, sources = graph.derive(_as_parent), shared(graph, Mentions).sources
+        named, sources = graph.derive(_as_parent), shared_text(graph, Mentions).sources
         best = best_under(graph, named, lower, upper)[:1]
         if graph.derive(_as_child)[lower, upper] > (named[lower, best[0]] if best else 0):
             source = sources[upper, lower]
@@ -97,19 +97,20 @@ def _mentions(words: Wording, own: int, text: list[str]) -> Iterator[tuple[int, 
 
 
 def _as_parent(graph: Snapshot) -> csr_array:
-    mentions = shared(graph, Mentions)
+    mentions = shared_text(graph, Mentions)
     return _learned(graph, mentions.defined, mentions.named, mentions.contexts)
 
 
 def _as_child(graph: Snapshot) -> csr_array:
-    mentions = shared(graph, Mentions)
+    mentions = shared_text(graph, Mentions)
     return _learned(graph, mentions.named, mentions.defined, mentions.contexts)
 
 
 def _learned(graph: Snapshot, lower: Ids, upper: Ids, contexts: csr_array) -> csr_array:
     """How often mentions in such contexts agree with the known hierarchy, by ridge regression; a pair's best."""
-    agree = entries(graph.strict_ancestors, lower, upper)
-    chances = (contexts @ scipy.sparse.linalg.lsqr(contexts, agree, damp=3, iter_lim=20)[0]).clip(min=0.01)
+    placed = np.flatnonzero(np.diff(graph.parents.indptr)[lower])  # The others do not disagree: they do not say.
+    agree = entries(graph.strict_ancestors, lower[placed], upper[placed])
+    chances = (contexts @ scipy.sparse.linalg.lsqr(contexts[placed], agree, damp=3, iter_lim=20)[0]).clip(min=0.01)
     order = np.argsort(chances, kind="stable")
     pairs = zip(lower[order].tolist(), upper[order].tolist(), strict=True)
     return matrix_of(dict(zip(pairs, chances[order].tolist(), strict=True)), (graph.size, graph.size))

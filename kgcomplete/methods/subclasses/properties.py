@@ -7,7 +7,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.subclasses.clues import Clue, Signals
 from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.wording import tf_idf
@@ -44,11 +43,11 @@ class Traits:
 
 class Properties(Clue):
     def affinity(self, graph: Snapshot) -> csr_array:
-        vectors = shared(graph, Traits).vectors
+        vectors = graph.derive(Traits).vectors
         return strongest(vectors, 10) @ strongest(graph.derive(_typical).T.tocsr(), _HOLDERS)
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        traits, hierarchy = shared(graph, Traits), graph.derive(Hierarchy)
+        traits, hierarchy = graph.derive(Traits), graph.derive(Hierarchy)
         vectors, counts = traits.vectors, np.diff(traits.vectors.indptr)
         return [
             overlap(vectors, lower, graph.derive(_typical), upper),
@@ -61,7 +60,7 @@ class Properties(Clue):
         ]
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        traits, hierarchy = shared(graph, Traits), graph.derive(Hierarchy)
+        traits, hierarchy = graph.derive(Traits), graph.derive(Hierarchy)
         others = np.append(row_of(hierarchy.children, upper), upper)
         alike = overlap(traits.vectors, np.full_like(others, lower), traits.vectors, others)
         other = int(others[alike.argmax()])
@@ -75,7 +74,7 @@ class Properties(Clue):
 
 
 def _typical(graph: Snapshot) -> csr_array:
-    vectors = shared(graph, Traits).vectors
+    vectors = graph.derive(Traits).vectors
     return unit_rows(vectors + graph.derive(Hierarchy).children @ vectors).sorted_indices()
 
 

@@ -3,16 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping
+from functools import cached_property
 from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.sharing import shared
-from kgcomplete.methods.text import STOP_WORDS, head_noun, words
+from kgcomplete.methods.sharing import shared_text
+from kgcomplete.methods.text import STOP_WORDS, head_noun, is_identifier, words
 from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import language_of, local_name, text_of
+from kgcomplete.model.terms import datatype_of, language_of, local_name, text_of
 from kgcomplete.model.triples import Floats, IdTriple, Triples
 from kgcomplete.model.vocabulary import LABELS
 
@@ -22,6 +23,7 @@ Weighted: TypeAlias = Iterable[tuple[int, Hashable, float]]  # Row, key and weig
 LONGEST_NAME = 8  # Words.
 MOST_NAMESAKES = 4  # Classes that one name is taken to refer to.
 _LONGEST_TEXT = 600  # Characters. What a class is gets said early.
+_COMMONPLACE = 0.3  # Of the classes.
 _STEM = 5  # Letters, so that "religion" meets "religious" in any language that inflects at the end.
 _PUNCTUATION = re.compile(r"[.,;:()]")
 
@@ -30,12 +32,15 @@ class Wording:
     """Matrices have a row for every resource. `name`, `head` and `text` share their columns, which are stems."""
 
     def __init__(self, graph: Snapshot) -> None:
-        names = {c: {graph.label(c)[:_LONGEST_TEXT]: None} for c in graph.classes.tolist()}
+        labels = {c: graph.label(c)[:_LONGEST_TEXT] for c in graph.classes.tolist()}
+        names = {c: {"" if is_identifier(label) else label: None} for c, label in labels.items()}
         self.labels: dict[int, list[IdTriple]] = defaultdict(list)
         self.definitions: dict[IdTriple, list[str]] = {}
         self.texts: dict[int, dict[IdTriple, list[str]]] = defaultdict(dict)  # Labels and definitions, by class.
         for s, p, o in _in_one_language(graph, graph.attributes[np.isin(graph.attributes[:, 0], graph.classes)]):
             text = text_of(graph.terms[o])[:_LONGEST_TEXT]
+            if is_identifier(text) or datatype_of(graph.terms[o]):
+                continue
             self.texts[s][s, p, o] = [
                 word for clause in _PUNCTUATION.split(text.replace("&", " and ")) for word in (*words(clause), ".")
             ]
@@ -74,6 +79,12 @@ class Wording:
         spelled = {c: f" {' '.join(next(iter(own)))} " for c, own in self.names.items()}
         self.spelling = tf_idf(graph.size, {c: [s[i : i + 4] for i in range(len(s) - 3)] for c, s in spelled.items()})
 
+    @cached_property
+    def commonplace(self) -> set[str]:
+        """Words that so many classes use that sharing one says nothing, such as the name of the ontology."""
+        uses = Counter(word for c in self.names for word in self.used_by(c))
+        return {word for word, count in uses.items() if count > max(len(self.names) * _COMMONPLACE, 20)}
+
     def used_by(self, resource: int) -> dict[str, IdTriple | None]:
         """The words of its names and then its definitions, and where each stands. An IRI stands in no triple."""
         used: dict[str, IdTriple | None] = dict.fromkeys(w for name in self.names.get(resource, ()) for w in name)
@@ -86,7 +97,7 @@ class Wording:
 
 
 def wording(graph: Snapshot) -> Wording:
-    return shared(graph, Wording)
+    return shared_text(graph, Wording)
 
 
 def bags(height: int, *groups: Weighted) -> list[csr_array]:

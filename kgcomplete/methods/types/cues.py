@@ -17,7 +17,7 @@ _GROUPS = (
     ("word",),
     ("opening",),
     ("name", "first", "ending", "shape"),
-    ("head",),
+    ("head", "genus"),
     ("has", "of"),
     ("to", "from", "value"),
 )
@@ -45,5 +45,6 @@ class Cues(Voting):
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         cue, peers = voters[0], row_of(self.features.holders(graph), voters[0])
-        text = f"{self.features.clause(graph, cue)}, and {record(graph, peers, kind)}."
-        return Reason(text[0].upper() + text[1:], self.features.evidence(graph, thing, [cue]))
+        counts, share = record(graph, peers, kind)
+        text = f"{self.features.clause(graph, cue)}, and {counts}."
+        return Reason(text[0].upper() + text[1:], self.features.evidence(graph, thing, [cue]), share)

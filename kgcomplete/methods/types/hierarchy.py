@@ -33,7 +33,7 @@ class Hierarchy(Voting):
         signals = {
             "share of a narrowest class": super().score(graph, triples)[:, 0],
             "share of its parent": size[kind] / np.where(parent == ANY, size.max(), size[parent] + 1),
-            "size": size[kind] / self.density,
+            "size": size[kind] / graph.types.nnz,
             "depth": np.diff(above.indptr),
             "classes above that the thing lacks": np.diff(above.indptr) - reached,
             "classes of the thing elsewhere": np.diff(known.indptr) - reached,

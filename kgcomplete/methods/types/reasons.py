@@ -43,16 +43,20 @@ def _sets_apart(graph: Snapshot, features: Features, feature: int, wider: int, k
     return hits >= max(2, by_chance, peers * min(usual + 0.1, (1 + usual) / 2))
 
 
-def record(graph: Snapshot, peers: Ids, kind: int) -> str:
-    hits, typed = _common(peers, row_of(graph.members, kind)), graph.derive(is_typed)[peers].sum()
-    return f"of {typed:,.0f} typed things like that, {_are_in(graph, hits, kind)}"
+def record(graph: Snapshot, peers: Ids, kind: int) -> tuple[str, float]:
+    """How many of the peers are in the class: in words, and as a share of those that have a type."""
+    hits, typed = _common(peers, row_of(graph.members, kind)), int(graph.derive(is_typed)[peers].sum())
+    text = f"of {typed:,} typed things like that, {_are_in(graph, hits, kind)}"
+    if len(peers) - typed > 1:
+        text += f" ({len(peers) - typed:,} more have no type)"
+    return text, hits / max(typed, 1)
 
 
 def from_own_class(graph: Snapshot, thing: int, own: int, kind: int) -> Reason:
     peers = row_of(graph.members, own)
-    hits = _are_in(graph, _common(peers, row_of(graph.members, kind)), kind)
-    text = f"It is in {graph.label(own)}, and of the {len(peers):,} things there, {hits}."
-    return Reason(text, memberships(graph, [(thing, own)]))
+    hits = _common(peers, row_of(graph.members, kind))
+    text = f"It is in {graph.label(own)}, and of the {len(peers):,} things there, {_are_in(graph, hits, kind)}."
+    return Reason(text, memberships(graph, [(thing, own)]), hits / len(peers))
 
 
 def _are_in(graph: Snapshot, count: int, kind: int) -> str:

@@ -49,9 +49,9 @@ class Relatives(Voting):
         s, p, o = next(link for link in links if far_kind in row_of(graph.types, link[2 - 2 * backwards]))
         other = s if backwards else o
         fact = f"Is the '{graph.label(p)}' of" if backwards else f"Its '{graph.label(p)}' is"
-        peers = record(graph, row_of(roles.players, voters[0]), kind)
+        peers, share = record(graph, row_of(roles.players, voters[0]), kind)
         text = f"{fact} {graph.label(other)} ({graph.label(far_kind)}), and {peers}."
-        return Reason(text, ((s, p, o), *memberships(graph, [(other, far_kind)])))
+        return Reason(text, ((s, p, o), *memberships(graph, [(other, far_kind)])), share)
 
 
 def _roles(graph: Snapshot) -> _Roles:

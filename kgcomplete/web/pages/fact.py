@@ -47,7 +47,7 @@ def path_of(triple: Triple, evidence: Sequence[Triple]) -> list[tuple[Triple, Te
 
 def _profile(generation: Generation, triple: Triple) -> "Profile | None":
     from kgcomplete.completion.models import trained
-    from kgcomplete.completion.tasks import task_for
+    from kgcomplete.learning.tasks import task_for
     from kgcomplete.methods.types.spaces import Spaces
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))

@@ -2,7 +2,7 @@
 
 from pkgutil import resolve_name
 
-from kgcomplete.completion.tasks.base import Task
+from kgcomplete.learning.tasks.base import Task
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import UNDECLARED_INVERSES

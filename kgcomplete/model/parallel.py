@@ -12,7 +12,7 @@ T = TypeVar("T")
 _is_job = ContextVar("is_job", default=False)
 
 
-def side_by_side(jobs: Sequence[Callable[[], T]]) -> list[T]:
+def run_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
     """Each job gets one core, so the jobs that it starts itself run in turn. A lone job gets them all."""
     if len(jobs) < 2 or _is_job.get():
         return [job() for job in jobs]

@@ -1,0 +1,29 @@
+"""`evaluate`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from kgcomplete import reading
+from kgcomplete.completion.runs import share_out
+from kgcomplete.evaluation.holdout import evaluate
+from kgcomplete.evaluation.releases import against
+from kgcomplete.evaluation.results import Evaluation
+from kgcomplete.model.errors import RequestError
+from kgcomplete.model.settings import WAYS_OF_HIDING, Options
+from kgcomplete.store.generation import Generation
+
+
+def evaluations(
+    generation: Generation, tasks: Sequence[str], ways: Sequence[str], later: Sequence[str | Path], options: Options
+) -> list[Evaluation]:
+    if "boxes" in tasks:
+        raise RequestError("Only types, subclasses and links can be evaluated.")
+    if unknown := [how for how in ways if how not in WAYS_OF_HIDING]:
+        raise RequestError(f"There is no way of hiding called '{unknown[0]}'. Choose from {', '.join(WAYS_OF_HIDING)}.")
+    methods = share_out(tasks, options.methods)
+    if not later:
+        return evaluate(generation.snapshot, methods, ways or WAYS_OF_HIDING, options)
+    if ways or options.methods:
+        raise RequestError("Against a later release the stored guesses are scored, so 'how' and 'methods' do not apply.")
+    documents = reading.read(*(Path(path).expanduser() for path in later), prefixes=generation.prefixes)
+    return against(generation, list(methods), documents, options.seed)

@@ -1,0 +1,114 @@
+"""The trained methods of one task, asked together."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.tasks.base import Plan, Task
+from kgcomplete.methods import method_class
+from kgcomplete.methods.base import Method
+from kgcomplete.model.matrices import indicator
+from kgcomplete.model.parallel import run_parallel
+from kgcomplete.model.settings import Options
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet, distinct, stack
+
+_QUESTIONS_AT_ONCE = 4000
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    task: Task
+    plan: Plan
+    methods: dict[str, Method]
+
+    @classmethod
+    def fit(cls, task: Task, plan: Plan, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
+        starts = earlier.methods if earlier else {}
+        jobs = [
+            partial(method_class(task.name, name).fit, graph, options, starts.get(name)) for name in options.methods
+        ]
+        return cls(task, plan, dict(zip(options.methods, run_parallel(jobs), strict=True)))
+
+    def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
+        """The new and sensible triples that any method proposes."""
+        # An open question lacks all its answers, so it needs more candidates.
+        is_open = self.task.answer_counts(graph, questions) == 0
+        extra = self.task.most_answers(graph, questions[is_open])
+        open_top = top + (int(np.median(extra)) - 1 if len(extra) else 0)
+        asked = [(questions, top)] if open_top == top else [(questions[~is_open], top), (questions[is_open], open_top)]
+        proposals = [method.propose(graph, *each) for method in self.methods.values() for each in asked]
+        proposed = distinct(np.concatenate(proposals))
+        triples = distinct(np.concatenate([proposed, self.task.implied(graph, proposed)]))
+        return triples[~self.task.holds(graph, triples) & self.task.is_sensible(graph, triples)]
+
+    def answer(self, graph: Snapshot, questions: Triples) -> Candidates | None:
+        """The candidates for these questions, if there are any."""
+        triples = self.propose(graph, questions, self.plan.top)
+        return self._candidates(graph, triples, np.ones(len(triples), bool)) if len(triples) else None
+
+    def score(self, graph: Snapshot, triples: Triples) -> Candidates:
+        """Any triples, at least one, with the signals that they would have had as candidates."""
+        rivals = triples[:0]
+        if self.task.answers_are_classes:
+            rivals = self.propose(graph, distinct(stack(triples[:, 0], triples[:, 1], ANY)), self.plan.top)
+        together = np.concatenate([triples, rivals])
+        candidates = self._candidates(graph, together, np.arange(len(together)) >= len(triples))
+        return candidates.take(slice(len(triples)))
+
+    def owners(self, graph: Snapshot, triple: Triples) -> NDArray[np.intp]:
+        """For each signal, the place of its method. Any one triple shows how many each has."""
+        widths = [block.shape[1] for block in self._blocks(graph, triple, np.ones(1, bool))]
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def _candidates(self, graph: Snapshot, triples: Triples, is_rival: Mask) -> Candidates:
+        signals = np.hstack(self._blocks(graph, triples, is_rival), dtype=np.float32)
+        return Candidates(triples, signals, self.task.situations(graph, triples), self.task.familiarity(graph, triples))
+
+    def _blocks(self, graph: Snapshot, triples: Triples, is_rival: Mask) -> list[Floats]:
+        blocks = [method.score(graph, triples) for method in self.methods.values()]
+        if not self.task.answers_are_classes:
+            return blocks
+        asked = stack(triples[:, 0], triples[:, 1], ANY)
+        question = TripleSet(asked).find(asked)
+        narrower, wider = _nested(graph, triples, is_rival)
+        return [
+            np.column_stack([block, _behind_best(block[:, 0], question, is_rival), _best_below(block[:, 0], narrower, wider)])
+            for block in blocks
+        ]
+
+
+def batches(questions: Triples) -> list[Triples]:
+    """Small enough to bound memory, and numerous enough to share among cores."""
+    return np.array_split(questions, 1 + len(questions) // _QUESTIONS_AT_ONCE)
+
+
+def _behind_best(scores: Floats, question: NDArray[np.intp], is_rival: Mask) -> Floats:
+    best = np.full(question.max() + 1, np.nan, np.float32)
+    np.fmax.at(best, question[is_rival], scores[is_rival])
+    with np.errstate(invalid="ignore"):
+        behind: Floats = scores - np.fmax(best[question], scores)
+    return behind
+
+
+def _nested(graph: Snapshot, triples: Triples, is_rival: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Pairs of rows: a rival, and a triple that says the same of a wider class."""
+    rivals, different = np.flatnonzero(is_rival), TripleSet(triples)
+    above = graph.ancestors[triples[rivals, 2]].tocoo()
+    narrower = rivals[above.row]
+    wider = different.find(stack(triples[narrower, 0], triples[narrower, 1], above.col))
+    found = wider >= 0
+    by_place = indicator(different.find(triples), np.arange(len(triples)), (len(different), len(triples)))
+    pair, rows = by_place[wider[found]].nonzero()
+    return narrower[found][pair], rows
+
+
+def _best_below(scores: Floats, narrower: NDArray[np.intp], wider: NDArray[np.intp]) -> Floats:
+    """What speaks for a class speaks for those above it."""
+    best = scores.astype(np.float32)
+    np.fmax.at(best, wider, scores[narrower])
+    return best

@@ -1,0 +1,35 @@
+"""Whether a thing without a class is like the things that have one."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from kgcomplete.model.triples import Floats
+
+_SLACK = 3  # Open things may be this many times as often unfamiliar, as new and little-known ones are.
+_RAREST = 0.03  # The share of open things taken to be stranger than any, since more can be loaded at any time.
+_BENEFIT_OF_DOUBT = 5  # Open things added that are like the answered ones.
+_KEPT = 500
+
+
+@dataclass(frozen=True, eq=False)
+class Familiarity:
+    """If half of the open things are as strange as only a hundredth of the answered ones, most are of another sort."""
+
+    answered: Floats  # Things × measures, each column sorted.
+    open: Floats
+
+    @classmethod
+    def fit(cls, answered: Floats, open: Floats) -> Self:
+        return cls(*(np.sort(things, axis=0)[:: 1 + len(things) // _KEPT] for things in (answered, open)))
+
+    def chance(self, measures: Floats) -> Floats:
+        """That a question about each thing has an answer among the known classes."""
+        chance = np.ones(len(measures), np.float32)
+        for answered, open, measure in zip(self.answered.T, self.open.T, measures.T, strict=True):
+            among_answered = (np.searchsorted(answered, measure, "right") + 0.1) / (len(answered) + 0.1)
+            as_strange = np.searchsorted(open, measure, "right") + _BENEFIT_OF_DOUBT * among_answered
+            among_open = as_strange / (len(open) + _BENEFIT_OF_DOUBT)
+            chance *= np.minimum(1, _SLACK * among_answered / among_open.clip(min=_RAREST))
+        return chance

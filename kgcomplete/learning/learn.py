@@ -1,0 +1,133 @@
+"""The pipeline that all tasks share: try, combine, calibrate, guess."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from kgcomplete.deduction import deduce
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.combiner import Combiner
+from kgcomplete.learning.ensemble import Ensemble, batches
+from kgcomplete.learning.gaps import Gaps
+from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.report import report_on
+from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
+from kgcomplete.learning.sampling import QuestionSample
+from kgcomplete.learning.tasks import task_named
+from kgcomplete.learning.trials import run_trials
+from kgcomplete.methods import default_methods, methods_of
+from kgcomplete.model.inference import Inference, Learned, Report, Review
+from kgcomplete.model.parallel import run_parallel
+from kgcomplete.model.settings import Options
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
+
+log = logging.getLogger("kgcomplete")
+
+_FEWEST_FACTS = 20
+_FEWEST_REVIEWS = 30
+_QUESTIONS_TO_ALIGN = 8000
+_GUESSES_AT_ONCE = 5000
+
+
+def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
+    """Trains one task, and returns its scored guesses for admission."""
+    kind, chosen = task_named(task), tuple(name for name in methods_of(task) if name in options.methods)
+    options = replace(options, methods=chosen or default_methods(task, options.effort))
+    graph, reviewed, accepted = _without_sample(task, graph, reviews)
+    if (count := len(kind.facts(graph))) < _FEWEST_FACTS:
+        return Learned(
+            Report(f"Nothing guessed: learning {task} takes {_FEWEST_FACTS} examples, and there are {count}.")
+        )
+
+    plan = kind.plan(graph, options.effort)
+    log.info("%s: hiding facts to learn how far each method can be trusted", task)
+    examples, earlier = run_trials(kind, plan, graph, options)
+    if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
+        return Learned(Report(f"Nothing guessed: when known {task} were hidden, the methods found too few of them."))
+    combiner = Combiner.fit(kind, plan, examples, options.seed)
+
+    log.info("%s: training on the whole graph", task)
+    ensemble = Ensemble.fit(kind, plan, graph, options, earlier)
+
+    log.info("%s: guessing", task)
+    questions = kind.questions(graph)
+    sample = QuestionSample(questions, _QUESTIONS_TO_ALIGN, np.random.default_rng(options.seed), questions[:0])
+    if sampled := sample.answered(ensemble, graph):
+        combiner = combiner.aligned(plan, examples, sampled, sample.weights(sampled.triples))
+    gaps, basis = Gaps.estimated(kind, graph, examples, combiner), "estimated"
+    if graph.settings.missing is not None:
+        factor = gaps.factor_for(graph.settings.missing)
+        combiner, gaps, basis = combiner.with_more_missing(factor), gaps.scaled(factor), "stated"
+    if len(reviewed):
+        combiner, basis = combiner.reviewed(ensemble.score(graph, reviewed), accepted), "reviews"
+    report = report_on(graph, examples, combiner, gaps, basis)
+
+    owners = ensemble.owners(graph, examples.candidates.triples[:1])
+    predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
+    del examples
+    guesses = _guesses(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
+    graph.forget()
+    graph.terms.memo.clear()
+    return Learned(report, guesses, predictor.to_arrays())
+
+
+def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tuple[Snapshot, Triples, Mask]:
+    """Randomly drawn guesses that people reviewed can test the confidence only if training does not see them."""
+    sample = [review for review in reviews if review.sampled and review.origin and review.origin.task == task]
+    triples = graph.terms.encode(review.triple for review in sample)
+    accepted = np.array([review.decision == "accept" for review in sample], bool)
+    present = (triples != ANY).all(axis=1)
+    if present.sum() < _FEWEST_REVIEWS:
+        return graph, triples[:0], accepted[:0]
+    asserted = graph.asserted[~TripleSet(triples[present]).contains(graph.asserted)]
+    return deduce(graph.terms, asserted, graph.settings, graph.background), triples[present], accepted[present]
+
+
+def _ordinary(candidates: Candidates) -> Floats:
+    ordered = np.sort(candidates.signals[:: 1 + len(candidates) // 10_000], axis=0)
+    median: Floats = ordered[len(ordered) // 2]
+    return median
+
+
+def _guesses(
+    predictor: Predictor, graph: Snapshot, answered: Candidates | None, questions: Triples, lowest: float
+) -> list[Inference]:
+    """From the candidates that are at hand, and those of the remaining questions."""
+    floor = min(lowest - 0.005, CONTENDING)
+    found = run_parallel([partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)])
+    parts = [part for part in (_likely(predictor, answered, floor), *found) if part]
+    if not parts:
+        return []
+    candidates = Candidates.joined(parts)
+    candidates = candidates.take(candidates.firsts())
+    confidence = predictor.combiner.confidence(candidates)
+    confidence = shared_among_rivals(predictor.ensemble.task, graph, candidates, confidence).round(2)
+    kept = np.flatnonzero(confidence >= lowest)
+    groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
+    jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
+    return [guess for part in run_parallel(jobs) for guess in part]
+
+
+def _answer(predictor: Predictor, graph: Snapshot, questions: Triples, floor: float) -> Candidates | None:
+    return _likely(predictor, predictor.ensemble.answer(graph, questions), floor)
+
+
+def _likely(predictor: Predictor, candidates: Candidates | None, floor: float) -> Candidates | None:
+    return candidates and candidates.take(predictor.combiner.confidence(candidates) >= floor)
+
+
+def _explained(predictor: Predictor, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[Inference]:
+    """A guess without a reason is not made."""
+    task, decode = predictor.ensemble.task.name, graph.terms.decode
+    reasons = predictor.reasons(graph, candidates, confidence)
+    guesses = []
+    for triple, rating, why in zip(decode(candidates.triples), confidence.tolist(), reasons, strict=True):
+        if why:
+            method, reason = why
+            guesses.append(Inference(triple, rating, task, method, reason.text, tuple(decode(reason.evidence)), run=""))
+    return guesses

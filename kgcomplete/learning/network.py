@@ -1,0 +1,111 @@
+"""Small neural networks over the methods' signals. Trained in torch, and used with numpy alone."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from kgcomplete.learning.scaling import Scaling
+from kgcomplete.methods.threads import one_core
+from kgcomplete.model.triples import Floats, Ids, Mask
+
+import os
+E=lambda k,v: float(os.environ.get(k,v))
+FOLDS = int(E('FOLDS',3))
+_WIDTHS = (64, 32, 1)
+_BATCH = 512
+_RATE = E('LR',6e-3)
+_MISSING_SCALE = E('MI',8)  # Makes it vary about as much as the other inputs do.
+_ROWS_AT_ONCE = 4000
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """A network learns y, the chance of being true, from odds(hidden) = exposure × odds((1 − missing) × y)."""
+
+    signals: Floats
+    folds: Ids
+    hidden: Mask
+    weights: Floats
+    exposure: Floats
+    missing: Floats
+    local_missing: Floats  # An input. Where much is missing the methods learned from less, so a signal means more.
+    cases: int  # The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """One for each fold of the subjects, trained on the others.
+
+    The facts that we look for are labelled "not hidden" in every trial, so a network that had seen them would have
+    learned to pass them over.
+    """
+
+    scaling: Scaling
+    layers: list[list[Floats]]  # Each is weights (folds × inputs × outputs) and biases (folds × 1 × outputs).
+
+    @classmethod
+    def untrained(cls, signals: Floats, seed: int) -> Self:
+        random, layers = np.random.default_rng(seed), []
+        for before, after in pairwise((2 * signals.shape[1] + 1, *_WIDTHS)):
+            weights = random.standard_normal((FOLDS, before, after), np.float32) / (3 * before) ** 0.5
+            layers.append([weights, np.zeros((FOLDS, 1, after), np.float32)])
+        layers[-1][1] -= 3  # Most candidates are false.
+        return cls(Scaling.fit(signals), layers)
+
+    @one_core()
+    def trained(self, data: TrainingSet, length: float, seed: int) -> Self:
+        """Trained further, for this share of the updates that the data deserves."""
+        import torch
+        from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+        random, scarcity = np.random.default_rng(seed), 1 / np.sqrt(max(data.cases, 1))
+        updates = int(length * np.clip(E('U',20) / scarcity, 200, 3000))
+        batches, worth = _batches(data, updates, random)
+        used, places = np.unique(batches, return_inverse=True)
+        inputs = torch.from_numpy(self._inputs(data.signals[used], data.local_missing[used]))
+        noise = torch.from_numpy(random.standard_normal((2 * _BATCH, inputs.shape[1]), np.float32))
+        noise *= min(E('DN',20) * scarcity, E('DM',0.5))
+
+        is_taught = (data.folds != np.arange(FOLDS)[:, None]) | (data.folds == data.folds[0]).all()
+        columns = data.hidden, worth * is_taught, np.log(data.exposure * (1 - data.missing)), np.log(data.missing)
+        hidden, worth_by_fold, offset, log_missing = (torch.tensor(c[..., used], dtype=torch.float32) for c in columns)
+
+        tensors = [[torch.tensor(array, requires_grad=True) for array in layer] for layer in self.layers]
+        decay = min(E('WD',20) * scarcity, E('WM',0.5))
+        optimiser = torch.optim.AdamW([part for layer in tensors for part in layer], weight_decay=decay, fused=True)
+        for update, rows in enumerate(torch.from_numpy(places)):
+            start = random.integers(_BATCH)
+            values = (inputs.index_select(0, rows) + noise[start : start + _BATCH]).expand(FOLDS, -1, -1)
+            for depth, (matrix, bias) in enumerate(tensors):
+                values = torch.baddbmm(bias, values.relu() if depth else values, matrix)
+            hidden_log_odds = offset[rows] - torch.logaddexp(-values[..., 0], log_missing[rows])
+            optimiser.param_groups[0]["lr"] = _RATE * min(10 * (update + 1) / updates, 1 - update / updates)
+            optimiser.zero_grad()
+            cross_entropy(hidden_log_odds, hidden[rows].expand(FOLDS, -1), worth_by_fold[:, rows]).backward()
+            optimiser.step()
+        return replace(self, layers=[[part.detach().numpy() for part in layer] for layer in tensors])
+
+    def log_odds(self, signals: Floats, local_missing: Floats, folds: Ids | None = None) -> Floats:
+        """logit y: by the network that never saw each row's fold or, without `folds`, the mean of all."""
+        scores = np.empty((len(signals), FOLDS), np.float32)
+        for start in range(0, len(signals), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            values = self._inputs(signals[rows], local_missing[rows])
+            for depth, (matrix, bias) in enumerate(self.layers):
+                values = (values.clip(min=0) if depth else values) @ matrix + bias
+            scores[rows] = values[..., 0].T
+        return scores.mean(axis=1) if folds is None else scores[np.arange(len(scores)), folds]
+
+    def _inputs(self, signals: Floats, local_missing: Floats) -> Floats:
+        return np.column_stack([self.scaling.inputs(signals), _MISSING_SCALE * local_missing])
+
+
+def _batches(data: TrainingSet, updates: int, random: np.random.Generator) -> tuple[Ids, Floats]:
+    """The rows of each update, and what each row counts for. The rarer label is drawn more often, and counts less."""
+    label_counts = np.where(data.hidden, data.hidden.sum(), (~data.hidden).sum())
+    chances = np.sqrt(data.weights / np.sqrt(label_counts)) + 1e-12
+    batches = random.choice(len(chances), (updates, _BATCH), p=chances / chances.sum())
+    worth = data.weights / chances
+    return batches.astype(np.int32), (worth / worth[batches].mean()).astype(np.float32)

@@ -1,0 +1,102 @@
+"""Everything learned for one task: it rates any triple, and says why."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.combiner import Combiner
+from kgcomplete.learning.ensemble import Ensemble
+from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.rivals import contenders, shared_among_rivals
+from kgcomplete.learning.tasks import task_named
+from kgcomplete.learning.tasks.base import Plan
+from kgcomplete.methods import method_class
+from kgcomplete.methods.base import Reason
+from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.model.inference import Arrays
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.terms import Term
+from kgcomplete.model.triples import Floats, Triples, TripleSet, distinct
+
+_BELIEVABLE = 0.6  # A reason whose record is less than this share of the confidence needs another beside it.
+
+
+@dataclass(frozen=True)
+class _Stored:
+    task: str
+    plan: Plan
+    methods: list[str]
+    combiner: Combiner
+    owners: NDArray[np.intp]
+    ordinary: Floats
+    resources: list[Term]
+
+
+@dataclass(frozen=True)
+class Predictor:
+    ensemble: Ensemble
+    combiner: Combiner
+    owners: NDArray[np.intp]  # For each signal, the place of its method in the ensemble.
+    ordinary: Floats  # The signals of an unremarkable candidate.
+    resources: list[Term]  # Those it was trained on, by id. See `Snapshot.renumbered`.
+
+    def confidence(self, graph: Snapshot, triples: Triples) -> Doubles:
+        """Of any triples that the graph lacks, each among the rivals that `complete` would have found for it."""
+        if not len(triples):
+            return np.zeros(0)
+        task, different = self.ensemble.task, TripleSet(triples)
+        candidates = self.ensemble.score(graph, different.triples)
+        confidence = self.combiner.confidence(candidates)
+        contested = distinct(candidates.situations.questions[contenders(task, graph, candidates, confidence)])
+        if len(contested) and (rivals := self.ensemble.answer(graph, contested)):
+            rivals = rivals.take(~different.contains(rivals.triples))
+            candidates = Candidates.joined([candidates, rivals])
+            confidence = np.concatenate([confidence, self.combiner.confidence(rivals)])
+        return shared_among_rivals(task, graph, candidates, confidence)[different.find(triples)]
+
+    def contributions(self, candidates: Candidates) -> Floats:
+        """Triples × methods: how far the log odds fall when a method's signals are made ordinary."""
+        whole, falls = self.combiner.log_odds(candidates), []
+        for place in range(len(self.ensemble.methods)):
+            muted = replace(candidates, signals=np.where(self.owners == place, self.ordinary, candidates.signals))
+            falls.append(whole - self.combiner.log_odds(muted))
+        return np.column_stack(falls)
+
+    def reasons(self, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[tuple[str, Reason] | None]:
+        """For each triple, the method that contributed most among those that can say why, and what it says.
+
+        Where that alone would not make the confidence believable, the next methods add what they have to say.
+        """
+        reasons: list[tuple[str, Reason] | None] = [None] * len(candidates)
+        if not reasons:
+            return reasons
+        weights, wanting = self.contributions(candidates), np.ones(len(reasons), bool)
+        dull = np.array([method.last_resort for method in self.ensemble.methods.values()])
+        for choice in np.argsort(-np.where(dull, weights.clip(max=1e-9), weights), axis=1, kind="stable").T:
+            for place, (name, method) in enumerate(self.ensemble.methods.items()):
+                rows = np.flatnonzero(wanting & (choice == place)).tolist()
+                for row, reason in zip(rows, method.explain(graph, candidates.triples[rows]) if rows else (), strict=True):
+                    earlier = reasons[row]
+                    if not reason or (earlier and weights[row, place] <= 0):
+                        continue
+                    reasons[row] = (earlier[0], earlier[1].joined(reason)) if earlier else (name, reason)
+                    wanting[row] = not earlier and reason.record < _BELIEVABLE * confidence[row]
+        return reasons
+
+    def to_arrays(self) -> Arrays:
+        task, plan, methods = self.ensemble.task, self.ensemble.plan, self.ensemble.methods
+        stored = _Stored(task.name, plan, [*methods], self.combiner, self.owners, self.ordinary, self.resources)
+        arrays = pack(stored, "pipeline")
+        for name, method in methods.items():
+            arrays |= pack(method, f"method.{name}")
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        stored = unpack(_Stored, arrays, "pipeline")
+        methods = {name: unpack(method_class(stored.task, name), arrays, f"method.{name}") for name in stored.methods}
+        ensemble = Ensemble(task_named(stored.task), stored.plan, methods)
+        return cls(ensemble, stored.combiner, stored.owners, stored.ordinary, stored.resources)

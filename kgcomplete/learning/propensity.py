@@ -1,0 +1,109 @@
+"""How much is missing, place by place. docs/confidence.md gives the reasoning."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Self
+
+import numpy as np
+import scipy
+from scipy.special import softmax
+
+from kgcomplete.learning.candidates import Situations
+from kgcomplete.learning.plateau import Ranking, Strata, missing_odds, normalised, E
+from kgcomplete.model.triples import ANY, Floats, Ids
+
+_LEVELS = 6  # Of how well a thing is described.
+
+# A part may have these multiples of the expected gaps, and its candidates these log odds more than they seem to.
+_MULTIPLES = np.exp(np.arange(-4, 4.0))
+_BIASES, _BIAS_PRIOR = np.array([-2.0, -1, 0, 1]), np.array([0.05, 0.2, 0.55, 0.2])
+_MOST_MISSING = 0.75
+_MOST_EVIDENCE = 50  # Hidden facts.
+_PRIOR_WEIGHT = 10  # The parts that the first prior counts for.
+_ROUNDS = 50
+_HOPELESS = -5  # The log odds of a candidate that shows nothing about gaps.
+
+
+@dataclass(frozen=True, eq=False)
+class Propensity:
+    """A fact can be missing because of the part that it is in, or because little is said of its subject."""
+
+    parts: Ids  # Sorted.
+    part_odds: Floats  # Kinds of gap × (parts, and last any other): the odds of a true fact being missing.
+    corrections: Floats  # Likewise: see `corrected`.
+    described: Floats  # Rising logarithms of the amount of description,
+    obscurity: Floats  # and the share that is missing at each, beyond that of the best-described things.
+
+    @classmethod
+    def fit(cls, ranking: Ranking, situations: Situations, scepticism: float) -> Self:
+        parts, places = np.unique(situations.part, return_inverse=True)
+        kinds = [situations.kind == kind for kind in range(situations.kind.max(initial=0) + 1)]
+        odds = np.array([missing_odds(ranking.take(rows), places[rows], len(parts) + 1, scepticism) for rows in kinds])
+        odds = odds.astype(np.float32)
+        return cls(parts, odds, np.zeros_like(odds), *_obscurity(ranking, situations, scepticism))
+
+    def places(self, situations: Situations) -> Strata:
+        """Of each one's part in `parts`, or just past them."""
+        places = np.searchsorted(self.parts, situations.part)
+        return np.where(np.append(self.parts, ANY)[places] == situations.part, places, len(self.parts))
+
+    def _strata(self, situations: Situations) -> Strata:
+        kinds, width = self.part_odds.shape
+        strata: Strata = situations.kind.clip(max=kinds - 1) * width + self.places(situations)
+        return strata
+
+    def missing(self, situations: Situations) -> Floats:
+        """The share of the true facts in each situation that the graph lacks."""
+        obscurity = np.interp(np.log1p(situations.described), self.described, self.obscurity)
+        stated = (1 - obscurity) / (1 + self.part_odds.take(self._strata(situations)))
+        missing: Floats = (1 - stated).astype(np.float32)
+        return missing
+
+    def log_missing(self, situations: Situations) -> Floats:
+        """What being unstated adds to the log odds of being true."""
+        logs: Floats = np.log(self.missing(situations)) + self.corrections.take(self._strata(situations))
+        return logs
+
+    def corrected(self, ranking: Ranking, situations: Situations) -> Self:
+        """The ranking of a small part has no shape to speak of. But once scores are log odds of being true, its
+        likely candidates show whether more of them are unstated than elsewhere. They may be gaps or be misjudged,
+        so both are summed over, under priors that are learned from all parts.
+        """
+        telling = ranking.scores > _HOPELESS
+        ranking, situations = ranking.take(telling), situations.take(telling)
+        used, strata = np.unique(self._strata(situations), return_inverse=True)
+        if not len(used) or E('NOB',0):
+            return self
+        expected, signs = self.missing(situations), np.where(ranking.hidden, -1, 1)
+        counts = ranking.counts * ranking.tempering(strata, len(used), _MOST_EVIDENCE)[strata]
+        logs, factors = np.zeros((2, len(used), len(_MULTIPLES), len(_BIASES)))
+        for (i, multiple), (j, bias) in product(enumerate(_MULTIPLES), enumerate(_BIASES)):
+            missing = (multiple * expected / (multiple * expected + 1 - expected)).clip(max=_MOST_MISSING)
+            hidden_odds = ranking.exposure * (1 - missing) / (np.exp(-ranking.scores - bias) + missing)
+            logs[:, i, j] = np.bincount(strata, -counts * np.log1p(hidden_odds**signs))
+            factors[:, i, j] = np.exp(bias) * np.bincount(strata, missing) / np.bincount(strata, expected)
+
+        likelihood, first_multiples = softmax(logs, axis=(1, 2)), softmax(-(np.log(_MULTIPLES) ** 2) / 2)
+        multiples, biases = first_multiples, _BIAS_PRIOR
+        for _ in range(_ROUNDS):
+            posterior = likelihood * multiples[:, None] * biases
+            posterior /= posterior.sum(axis=(1, 2), keepdims=True)
+            multiples = normalised(posterior.sum(axis=(0, 2)) + _PRIOR_WEIGHT * first_multiples)
+            biases = normalised(posterior.sum(axis=(0, 1)) + _PRIOR_WEIGHT * _BIAS_PRIOR)
+        corrections = np.zeros_like(self.corrections)
+        corrections.flat[used] = np.log((posterior * factors).sum(axis=(1, 2)))
+        return replace(self, corrections=corrections)
+
+
+def _obscurity(ranking: Ranking, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:
+    """The top of a part's ranking is its best-described things, so this is the rest of the missing share."""
+    if not ranking.hidden.any():
+        return np.zeros(1, np.float32), np.zeros(1, np.float32)
+    described = np.log1p(situations.described)
+    edges = np.unique(np.quantile(described, np.arange(1, _LEVELS) / _LEVELS, method="lower"))
+    levels = np.unique(np.searchsorted(edges, described), return_inverse=True)[1]
+    sizes = np.bincount(levels, ranking.hidden) + 1e-3
+    odds = missing_odds(ranking, levels, len(sizes), scepticism)
+    stated = scipy.optimize.isotonic_regression(1 / (1 + odds), weights=sizes).x
+    typical = [np.median(described[levels == level]) for level in range(len(sizes))]
+    return np.array(typical, np.float32), (1 - stated / stated[-1]).astype(np.float32)

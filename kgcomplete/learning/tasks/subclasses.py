@@ -1,0 +1,211 @@
+"""Which broader classes does a class belong under?"""
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from kgcomplete.learning.candidates import Situations
+from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
+from kgcomplete.methods.sharing import shared_text
+from kgcomplete.methods.subclasses.hierarchy import Hierarchy
+from kgcomplete.methods.subclasses.opposites import opposites
+from kgcomplete.methods.subclasses.resemblance import nearest_classes
+from kgcomplete.methods.text import words
+from kgcomplete.model.matrices import entries, highest, indicator, ones_where, overlap, scale_columns, strongest, transitive_closure
+from kgcomplete.model.settings import Effort
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.terms import Term
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, distinct, stack
+from kgcomplete.model.vocabulary import DISJOINT, NOTHING, SUBCLASS, THING, TYPE, term
+
+_SHARE = 1 / 8
+_FAMILIAR = 0.1  # A cosine. Being more alike than this does not make having a parent likelier.
+_FEW_FACTS = 150
+_EFFORTS = {"quick": (4, 2000), "normal": (16, 8000), "thorough": (48, 40_000)}  # Most trials, and facts in all.
+# What becomes of a class whose parent is hidden: it stays under that parent's parents, or goes under a class near
+# the parent, or just loses that parent.
+_LIFTED, _MOVED, _DROPPED = range(3)
+import os
+_FATES = 0.8, 0.1, 0.1
+_PROPERTY_DECLARATIONS = ("rdf:Property", "owl:ObjectProperty", "owl:DatatypeProperty")
+
+
+class Subclasses(Task):
+    """Gaps are of three kinds: 0 is one step down from where the class is, 1 is further down, and 2 is in another branch."""
+
+    name = "subclasses"
+    answers_are_classes = True
+    exceptions = float(os.environ.get('EX',0.02))  # Where a class goes is partly a matter of convention.
+
+    def plan(self, graph: Snapshot, effort: Effort) -> Plan:
+        """A small share keeps trials close to the graph as it is. A tiny hierarchy has too few facts to divide so."""
+        facts = len(self.facts(graph))
+        if facts < _FEW_FACTS:
+            return Plan(1 / 5, trials=20 if effort == "thorough" else 10, top=10)
+        trials, most_hidden = _EFFORTS[effort]
+        trials = int(np.clip(most_hidden // (facts * _SHARE), 2, trials))
+        return Plan(_SHARE, trials, top=10, trial_questions=min(facts // 2, 8000))
+
+    def facts(self, graph: Snapshot) -> Triples:
+        stated = graph.hierarchy_facts[graph.stated.contains(graph.hierarchy_facts)]
+        s, o = graph.derive(Hierarchy).standing_for[stated[:, ::2].T]
+        direct = (entries(graph.parents, s, o) > 0) & graph.guessable[s] & graph.guessable[o]
+        return distinct(stack(s, graph.derive(_properties)[s], o)[direct])
+
+    def stripped(self, graph: Snapshot, facts: Triples, share: float, random: np.random.Generator) -> Mask:
+        classes = (random.random(graph.size) < share / 2) | in_families(graph, facts, share / 2, random)
+        stripped: Mask = classes[facts[:, 0]]
+        return stripped
+
+    def without(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
+        """A class whose parent is hidden ends up one level too high."""
+        return _rearranged(graph, np.concatenate([hidden, stripped]), _lifted(graph, hidden))
+
+    def in_trial(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
+        """Some end up in another branch instead, or just lose that parent. A stripped leaf keeps only its text."""
+        fates = random.choice(len(_FATES), len(hidden), p=_FATES)
+        instead = _lifted(graph, hidden[fates == _LIFTED]) + _moved(graph, hidden[fates == _MOVED], random)
+        new = stripped[graph.derive(Hierarchy).fan[stripped[:, 0]] == 0, 0]
+        asserted = _rearranged(graph, np.concatenate([hidden, stripped]), instead)
+        is_link = (asserted[:, 2] < graph.size) & (asserted[:, 2] != graph.terms.id(THING))
+        return asserted[~(is_link & np.isin(asserted[:, ::2], new).any(axis=1))]
+
+    def questions(self, graph: Snapshot) -> Triples:
+        """A class that the graph only points to, such as one of another vocabulary, is not the user's to place."""
+        classes = np.flatnonzero(graph.derive(_placeable))
+        classes = classes[graph.derive(Hierarchy).standing_for[classes] == classes]
+        if np.isin(classes, graph.attributes[:, 0]).mean() > 0.5:
+            classes = classes[np.isin(classes, np.concatenate([graph.asserted[:, 0], graph.type_facts[:, 2]]))]
+        return stack(classes, graph.derive(_properties)[classes], ANY)
+
+    def holds(self, graph: Snapshot, triples: Triples) -> Mask:
+        return entries(graph.ancestors, triples[:, 0], triples[:, 2]) > 0
+
+    def is_sensible(self, graph: Snapshot, triples: Triples) -> Mask:
+        hierarchy, properties = graph.derive(Hierarchy), graph.derive(_properties)
+        (s, o), up, names = hierarchy.standing_for[triples[:, ::2].T], hierarchy.up, shared_text(graph, _names)
+        sensible: Mask = graph.derive(_placeable)[triples[:, ::2]].all(axis=1) & ~graph.derive(_left_to_deduction)[o]
+        sensible &= (properties[s] == properties[o]) & (entries(up, o, s) == 0)
+        sensible &= names[s] != names[o]  # Duplicates or homonyms.
+        sensible &= overlap(up, o, graph.derive(_excluded), s) == 0
+        return sensible
+
+    def situations(self, graph: Snapshot, triples: Triples) -> Situations:
+        hierarchy = graph.derive(Hierarchy)
+        lower, upper = hierarchy.standing_for[triples[:, ::2].T]
+        questions = stack(triples[:, 0], triples[:, 1], ANY)
+        is_open = self.answer_counts(graph, questions) == 0
+        is_sibling = overlap(hierarchy.parents, lower, hierarchy.parents, upper) > 0
+        is_in_branch = overlap(hierarchy.parents, lower, hierarchy.ancestors, upper) > 0
+        kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], 2).astype(np.int32)
+        return Situations(questions, is_open, upper, kind, graph.derive(_statements)[lower])
+
+    def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
+        counts: Ids = np.diff(graph.parents.indptr)[questions[:, 0]]
+        return np.where(questions[:, 0] == ANY, 1, counts)
+
+    def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
+        return np.full(len(questions), graph.derive(_most_parents), np.int32)
+
+    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
+        """How like a class in the hierarchy it is, and how little lies under it: a root has no parent."""
+        lower = triples[:, 0]
+        below = graph.derive(Hierarchy).sizes[lower]
+        return np.column_stack([graph.derive(_likeness_to_placed)[lower], -below]).astype(np.float32)
+
+
+def _rearranged(graph: Snapshot, gone: Triples, instead: csr_array) -> Triples:
+    """The asserted triples, with some parents gone and others in their place."""
+    same, properties = graph.derive(Hierarchy).equivalents, graph.derive(_properties)
+    left = transitive_closure(ones_where(graph.parents - same @ graph.matrix(gone) @ same) + instead + same)
+    # Sources often spell out distant ancestors too, and these would give the hidden steps away.
+    asserted = graph.unmirrored(graph.asserted)
+    placing = np.flatnonzero(TripleSet(graph.hierarchy_facts).contains(asserted))
+    kept = np.delete(graph.asserted, placing[entries(left, *asserted[placing, ::2].T) == 0], axis=0)
+    lower, upper = instead.nonzero()
+    still_classes = stack(graph.classes, properties[graph.classes], graph.terms.id(THING))
+    return distinct(np.concatenate([kept, stack(lower, properties[lower], upper), still_classes]))
+
+
+def _lifted(graph: Snapshot, facts: Triples) -> csr_array:
+    hierarchy = graph.derive(Hierarchy)
+    return graph.matrix(facts) @ hierarchy.equivalents @ hierarchy.parents
+
+
+def _moved(graph: Snapshot, facts: Triples, random: np.random.Generator) -> csr_array:
+    """From the class of each fact to a wrong parent: another child of its parent's parents, or of theirs."""
+    hierarchy, (lower, _, upper) = graph.derive(Hierarchy), facts.T
+    grandparents = hierarchy.parents[upper]
+    near = (grandparents + grandparents @ hierarchy.parents) @ hierarchy.children
+    near = ones_where(ones_where(near) - hierarchy.up[lower] - hierarchy.down[lower] - hierarchy.down[upper])
+    near.data = random.random(near.nnz, np.float32) ** (1 / (hierarchy.fan[near.indices] + 0.1))  # Large ones mostly.
+    rows, wrong = strongest(near, 1).nonzero()
+    return indicator(lower[rows], wrong, graph.parents.shape)
+
+
+def _most_parents(graph: Snapshot) -> int:
+    return usual_most(graph.derive(Hierarchy).parents)
+
+
+def _statements(graph: Snapshot) -> Floats:
+    """Other than its place in the hierarchy."""
+    others = graph.asserted[~np.isin(graph.asserted[:, 1], graph.terms.ids(graph.settings.hierarchy_properties))]
+    return np.bincount(others[:, ::2].ravel(), minlength=graph.size)[: graph.size].astype(np.float32)
+
+
+def _likeness_to_placed(graph: Snapshot) -> Floats:
+    hierarchy = graph.derive(Hierarchy)
+    is_placed = hierarchy.up.sum(axis=1) + hierarchy.sizes > 2
+    return highest(scale_columns(nearest_classes(graph), is_placed)).clip(max=_FAMILIAR)
+
+
+def _placeable(graph: Snapshot) -> Mask:
+    """Classes, but for unsatisfiable ones and properties that a stray axiom made into classes."""
+    under, types = graph.having(SUBCLASS), graph.having(TYPE)
+    empty = under[under[:, 2] == graph.terms.id(NOTHING), 0]
+    properties = types[np.isin(types[:, 2], graph.terms.ids(map(term, _PROPERTY_DECLARATIONS))), 0]
+    classes = np.setdiff1d(graph.classes, np.concatenate([empty, properties]))
+    return np.isin(np.arange(len(graph.terms)), classes) & graph.guessable
+
+
+def _left_to_deduction(graph: Snapshot) -> Mask:
+    """Classes with a logical definition, under which the authors put nothing by hand."""
+    s, p, o = graph.asserted.T
+    defined = s[(p == graph.terms.id(term("owl:equivalentClass"))) & ~graph.terms.is_iri[o]]
+    return np.isin(np.arange(graph.size), np.setdiff1d(defined, o[p == graph.terms.id(SUBCLASS)]))
+
+
+def _names(graph: Snapshot) -> Ids:
+    """A number for each class, the same for those whose labels are equal."""
+    labels = [" ".join(words(graph.label(c))) for c in graph.classes.tolist()]
+    numbers = np.zeros(graph.size, np.int32)
+    numbers[graph.classes] = np.unique(np.array(labels, object), return_inverse=True)[1]
+    return numbers
+
+
+def _properties(graph: Snapshot) -> Ids:
+    """By term, the hierarchy property that a class is written in, and ANY for what is not a class."""
+    used, types = graph.having(*graph.settings.hierarchy_properties), graph.having(TYPE)
+    properties = np.full(len(graph.terms), ANY, np.int32)
+    ranked = sorted(np.unique(used[:, 1]).tolist(), key=lambda p: np.count_nonzero(used[:, 1] == p))
+    properties[graph.classes] = ranked[-1] if ranked else graph.terms.id(SUBCLASS)
+    for kind, predicate in ((term("owl:Class"), SUBCLASS), (term("skos:Concept"), term("skos:broader"))):
+        if predicate in graph.settings.hierarchy_properties:
+            properties[types[types[:, 2] == graph.terms.id(kind), 0]] = graph.terms.id(predicate)
+    for predicate in ranked:
+        properties[graph.hierarchy_facts[graph.hierarchy_facts[:, 1] == predicate, ::2]] = predicate
+    return properties
+
+
+def _excluded(graph: Snapshot) -> csr_array:
+    """From each class to those that it or an ancestor is disjoint with, to those that SKOS calls related,
+    and to those whose name it denies, unless it is under them already.
+    """
+
+    def either_way(predicate: Term) -> csr_array:
+        stated = graph.having(predicate)
+        pairs = hierarchy.equivalents @ graph.matrix(stated[stated[:, 2] < graph.size]) @ hierarchy.equivalents
+        return pairs + pairs.T
+
+    hierarchy = graph.derive(Hierarchy)
+    denied = ones_where(shared_text(graph, opposites) - hierarchy.up)
+    return ones_where(hierarchy.up @ either_way(DISJOINT) + either_way(term("skos:related")) + denied)
