@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from kgcomplete.completion.ranked import Ranked
 
+from kgcomplete.deduction import deduce
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.ensemble import Ensemble
-from kgcomplete.completion.ranked import Ranked
 from kgcomplete.learning.tasks import task_named
 from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.learning.trials import Examples, hiding, run_trials
-from kgcomplete.deduction import deduce
 from kgcomplete.methods import default_methods
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.snapshot import Snapshot

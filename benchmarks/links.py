@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcomplete.learning.learn import learn
-from kgcomplete.learning.predictor import Predictor
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.ranking import rank_links
+from kgcomplete.learning.learn import learn
+from kgcomplete.learning.predictor import Predictor
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import ANY, Terms, distinct

@@ -14,9 +14,9 @@ from pathlib import Path
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from kgcomplete.deduction import deduce
 from kgcomplete.learning.learn import learn
 from kgcomplete.learning.tasks.types import Types
-from kgcomplete.deduction import deduce
 from kgcomplete.methods.background import borrowed
 from kgcomplete.methods.spaces.descent import tempered
 from kgcomplete.methods.spaces.induction import Induction

@@ -24,6 +24,8 @@ def evaluations(
     if not later:
         return evaluate(generation.snapshot, methods, ways or WAYS_OF_HIDING, options)
     if ways or options.methods:
-        raise RequestError("Against a later release the stored guesses are scored, so 'how' and 'methods' do not apply.")
+        raise RequestError(
+            "Against a later release the stored guesses are scored, so 'how' and 'methods' do not apply."
+        )
     documents = reading.read(*(Path(path).expanduser() for path in later), prefixes=generation.prefixes)
     return against(generation, list(methods), documents, options.seed)

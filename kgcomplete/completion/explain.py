@@ -5,8 +5,8 @@ from pathlib import PurePath
 from typing import Literal
 
 from kgcomplete.completion.admit import admit
-from kgcomplete.learning.tasks import task_for
 from kgcomplete.deduction import prove
+from kgcomplete.learning.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.proof import Proof
@@ -117,7 +117,7 @@ def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contrib
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))
     ids = graph.unmirrored(graph.terms.encode([triple]))
-    weights, parts = predictor.contributions(predictor.ensemble.score(graph, ids))[0].tolist(), []
+    weights, parts = predictor.contributions(predictor.candidates(graph, ids))[0].tolist(), []
     for (name, method), weight in zip(predictor.ensemble.methods.items(), weights, strict=True):
         reason = method.explain(graph, ids)[0] if weight > 0 else None
         evidence = tuple(graph.terms.decode(reason.evidence)) if reason else ()

@@ -10,13 +10,13 @@ import numpy as np
 
 from kgcomplete.completion.admit import forbidden
 from kgcomplete.completion.models import trained
-from kgcomplete.model.parallel import run_parallel
-from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.tasks import task_for
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.supposing import Supposer
+from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.tasks import task_for
 from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.matrices import indicator
+from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import ANY, Triples, TripleSet

@@ -38,10 +38,12 @@ def _obscure(task: Task, graph: Snapshot, facts: Triples, random: np.random.Gene
 
 def _patchy(task: Task, graph: Snapshot, facts: Triples, random: np.random.Generator) -> NDArray[np.float64]:
     """One of every three classes or relations, in order of size, has all the gaps."""
-    _, places, sizes = np.unique(facts[:, 2 if task.answers_are_classes else 1], return_inverse=True, return_counts=True)
+    _, places, sizes = np.unique(
+        facts[:, 2 if task.answers_are_classes else 1], return_inverse=True, return_counts=True
+    )
     by_size = np.argsort(-sizes, kind="stable")
     patches = [random.choice(by_size[start : start + 3]) for start in range(0, len(sizes), 3)]
-    return 3 * HIDDEN_SHARE * np.isin(places, patches)
+    return np.where(np.isin(places, patches), 3 * HIDDEN_SHARE, 0.0)
 
 
 def _whole(task: Task, graph: Snapshot, facts: Triples, random: np.random.Generator) -> NDArray[np.float64]:

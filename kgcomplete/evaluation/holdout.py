@@ -21,7 +21,9 @@ from kgcomplete.model.triples import Triples, TripleSet, stack
 _MOST_RANKED = 2000
 
 
-def evaluate(graph: Snapshot, methods: dict[str, tuple[str, ...]], ways: Sequence[str], options: Options) -> list[Evaluation]:
+def evaluate(
+    graph: Snapshot, methods: dict[str, tuple[str, ...]], ways: Sequence[str], options: Options
+) -> list[Evaluation]:
     """`methods` has the tasks, each with its own methods."""
     return [_evaluate(task, how, graph, replace(options, methods=methods[task])) for task in methods for how in ways]
 

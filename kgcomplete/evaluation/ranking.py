@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from kgcomplete.model.parallel import run_parallel
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.links.arrays import Array, batches, matches, pairs
+from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Triples, TripleSet, distinct
 

@@ -31,7 +31,9 @@ class _Releases:
     def __init__(self, stored: Snapshot, later: Sequence[Document]) -> None:
         terms = Terms.of(chain(stored.terms.names, *(document.terms for document in later)))
         ids = terms.ids(stored.terms.names)
-        self.earlier = Snapshot(terms, ids[stored.asserted], ids[stored.entailed], stored.settings, ids[stored.background])
+        self.earlier = Snapshot(
+            terms, ids[stored.asserted], ids[stored.entailed], stored.settings, ids[stored.background]
+        )
         stated = [terms.ids(document.terms)[document.quads[:, :3]] for document in later]
         self.later = deduce(terms, distinct(np.concatenate([stored.asserted[:0], *stated])), stored.settings)
         self.was_there, is_there = (np.isin(np.arange(len(terms)), g.asserted) for g in (self.earlier, self.later))
@@ -67,7 +69,9 @@ def _added(task: Task, releases: _Releases, guesses: list[Inference]) -> Evaluat
     triples, confidence = later.unmirrored(triples[judged]), np.array([guess.confidence for guess in guesses])[judged]
     right = task.holds(later, triples)
     first = right[np.argsort(-confidence, kind="stable")[:_FIRST]]
-    result = Evaluation(task.name, "added", f"The later release confirms {first.sum()} of the first {len(first)} guesses.")
+    result = Evaluation(
+        task.name, "added", f"The later release confirms {first.sum()} of the first {len(first)} guesses."
+    )
     return scored(result, confidence, right, sought.contains(_alike(task, triples)), len(sought))
 
 

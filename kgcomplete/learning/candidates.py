@@ -23,7 +23,9 @@ class Columns:
         joined = {}
         for field in fields(cls):
             columns = [getattr(part, field.name) for part in parts]
-            joined[field.name] = type(columns[0]).joined(columns) if isinstance(columns[0], Columns) else np.concatenate(columns)
+            joined[field.name] = (
+                type(columns[0]).joined(columns) if isinstance(columns[0], Columns) else np.concatenate(columns)
+            )
         return cls(**joined)
 
 

@@ -1,6 +1,6 @@
 """Learning from hidden facts and unlabelled candidates, where the missing share differs from place to place."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
@@ -49,7 +49,9 @@ class Classifier:
         def second_pass(group: Mask) -> Network:
             if not group.any():
                 return first
-            return first.trained(_training_set(plan, rows.take(group), missing[group], local_missing[group]), 1, seed + 1)
+            return first.trained(
+                _training_set(plan, rows.take(group), missing[group], local_missing[group]), 1, seed + 1
+            )
 
         groups = [~rows.checked, rows.checked] if rows.checked.any() else [~rows.checked]
         networks = run_parallel([partial(second_pass, group) for group in groups])
@@ -85,7 +87,9 @@ def _folds(situations: Situations) -> Ids:
 def _missing_among_answers(propensity: Propensity, rows: Labelled) -> Floats:
     """An answered question can lack a true answer only in a part where facts go missing beside others."""
     places, count = propensity.places(rows.situations), len(propensity.parts) + 1
-    hidden, hidden_beside_others = (np.bincount(places, kind, count) for kind in (rows.hidden, rows.hidden & ~rows.checked))
+    hidden, hidden_beside_others = (
+        np.bincount(places, kind, count) for kind in (rows.hidden, rows.hidden & ~rows.checked)
+    )
     missing = propensity.missing(rows.situations)
     odds = missing / (1 - missing) * np.where(rows.checked, (hidden_beside_others / (hidden + 1))[places], 1)
     shares: Floats = (odds / (1 + odds)).clip(min=_NONE_MISSING).astype(np.float32)

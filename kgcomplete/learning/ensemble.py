@@ -77,7 +77,9 @@ class Ensemble:
         question = TripleSet(asked).find(asked)
         narrower, wider = _nested(graph, triples, is_rival)
         return [
-            np.column_stack([block, _behind_best(block[:, 0], question, is_rival), _best_below(block[:, 0], narrower, wider)])
+            np.column_stack(
+                [block, _behind_best(block[:, 0], question, is_rival), _best_below(block[:, 0], narrower, wider)]
+            )
             for block in blocks
         ]
 

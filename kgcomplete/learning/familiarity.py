@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.plateau import Doubles
 from kgcomplete.model.triples import Floats
 
 _SLACK = 3  # Open things may be this many times as often unfamiliar, as new and little-known ones are.
@@ -21,15 +23,20 @@ class Familiarity:
     open: Floats
 
     @classmethod
-    def fit(cls, answered: Floats, open: Floats) -> Self:
-        return cls(*(np.sort(things, axis=0)[:: 1 + len(things) // _KEPT] for things in (answered, open)))
+    def fit(cls, answered: Candidates, open: Candidates) -> Self:
+        return cls(_by_thing(answered), _by_thing(open))
 
-    def chance(self, measures: Floats) -> Floats:
+    def chance(self, measures: Floats) -> Doubles:
         """That a question about each thing has an answer among the known classes."""
-        chance = np.ones(len(measures), np.float32)
+        chance = np.ones(len(measures))
         for answered, open, measure in zip(self.answered.T, self.open.T, measures.T, strict=True):
             among_answered = (np.searchsorted(answered, measure, "right") + 0.1) / (len(answered) + 0.1)
             as_strange = np.searchsorted(open, measure, "right") + _BENEFIT_OF_DOUBT * among_answered
             among_open = as_strange / (len(open) + _BENEFIT_OF_DOUBT)
             chance *= np.minimum(1, _SLACK * among_answered / among_open.clip(min=_RAREST))
         return chance
+
+
+def _by_thing(candidates: Candidates) -> Floats:
+    measures = candidates.familiarity[np.unique(candidates.triples[:, 0], return_index=True)[1]]
+    return np.sort(measures, axis=0)[:: 1 + len(measures) // _KEPT]

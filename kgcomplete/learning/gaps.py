@@ -24,9 +24,12 @@ class Gaps:
     def estimated(cls, task: Task, graph: Snapshot, examples: Examples, combiner: Combiner) -> Self:
         """The hidden facts are a sample of the stated ones, and each stands for as many missing as its place lacks."""
         facts = task.facts(graph)
-        found = examples.take(examples.hidden & TripleSet(facts).contains(graph.unmirrored(examples.candidates.triples)))
+        found = examples.take(
+            examples.hidden & TripleSet(facts).contains(graph.unmirrored(examples.candidates.triples))
+        )
         situations, odds = found.candidates.situations, np.zeros(len(found.hidden))
-        for classifier, rows in ((combiner.truth, ~situations.is_open), (combiner.answerable, situations.is_open)):
+        of_questions = combiner.answerability and combiner.answerability.classifier
+        for classifier, rows in ((combiner.truth, ~situations.is_open), (of_questions, situations.is_open)):
             if classifier:
                 missing = classifier.propensity.missing(situations.take(rows))
                 odds[rows] = missing / (1 - missing)
@@ -37,7 +40,7 @@ class Gaps:
         questions = task.questions(graph)
         is_open = task.answer_counts(graph, questions) == 0
         unplaced = float(combiner.familiarity.chance(task.familiarity(graph, questions[is_open])).sum())
-        return cls(inferred, unplaced / max(np.count_nonzero(~is_open), 1), round(unplaced))
+        return cls(inferred, unplaced / max(int((~is_open).sum()), 1), round(unplaced))
 
     @property
     def share(self) -> float:

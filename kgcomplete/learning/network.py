@@ -10,13 +10,14 @@ from kgcomplete.learning.scaling import Scaling
 from kgcomplete.methods.threads import one_core
 from kgcomplete.model.triples import Floats, Ids, Mask
 
-import os
-E=lambda k,v: float(os.environ.get(k,v))
-FOLDS = int(E('FOLDS',3))
+FOLDS = 3
 _WIDTHS = (64, 32, 1)
 _BATCH = 512
-_RATE = E('LR',6e-3)
-_MISSING_SCALE = E('MI',8)  # Makes it vary about as much as the other inputs do.
+_RATE = 6e-3
+_MISSING_SCALE = 8  # Makes it vary about as much as the other inputs do.
+# With n cases: updates over √n, and the noise on the inputs and the weight decay times √n.
+_UPDATES, _NOISE, _DECAY = 20, 17, 20
+_UPDATE_LIMITS = 200, 3000
 _ROWS_AT_ONCE = 4000
 
 
@@ -31,7 +32,9 @@ class TrainingSet:
     exposure: Floats
     missing: Floats
     local_missing: Floats  # An input. Where much is missing the methods learned from less, so a signal means more.
-    cases: int  # The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
+    cases: (
+        int  # The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +64,19 @@ class Network:
         from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
         random, scarcity = np.random.default_rng(seed), 1 / np.sqrt(max(data.cases, 1))
-        updates = int(length * np.clip(E('U',20) / scarcity, 200, 3000))
+        updates = int(length * np.clip(_UPDATES / scarcity, *_UPDATE_LIMITS))
         batches, worth = _batches(data, updates, random)
         used, places = np.unique(batches, return_inverse=True)
         inputs = torch.from_numpy(self._inputs(data.signals[used], data.local_missing[used]))
         noise = torch.from_numpy(random.standard_normal((2 * _BATCH, inputs.shape[1]), np.float32))
-        noise *= min(E('DN',20) * scarcity, E('DM',0.5))
+        noise *= min(_NOISE * scarcity, 1)
 
         is_taught = (data.folds != np.arange(FOLDS)[:, None]) | (data.folds == data.folds[0]).all()
         columns = data.hidden, worth * is_taught, np.log(data.exposure * (1 - data.missing)), np.log(data.missing)
         hidden, worth_by_fold, offset, log_missing = (torch.tensor(c[..., used], dtype=torch.float32) for c in columns)
 
         tensors = [[torch.tensor(array, requires_grad=True) for array in layer] for layer in self.layers]
-        decay = min(E('WD',20) * scarcity, E('WM',0.5))
+        decay = min(_DECAY * scarcity, 0.5)
         optimiser = torch.optim.AdamW([part for layer in tensors for part in layer], weight_decay=decay, fused=True)
         for update, rows in enumerate(torch.from_numpy(places)):
             start = random.integers(_BATCH)

@@ -19,8 +19,6 @@ from scipy.special import expit, ndtri, softmax
 from kgcomplete.learning.tasks.base import Plan
 from kgcomplete.model.triples import Floats, Mask
 
-import os
-E=lambda k,v: float(os.environ.get(k,v))
 Doubles: TypeAlias = NDArray[np.float64]
 Strata: TypeAlias = NDArray[np.intp]
 
@@ -28,10 +26,10 @@ _MISSING = expit(np.linspace(-7, 1, 21))
 _CENTRES = np.arange(-5, 10, 0.5)
 _SPREADS = np.array([0.8, 1.2, 1.6, 2.1, 2.7, 3.5, 4.5])
 # The edges of the bins. The very top is left out: there, traces of the hiding tell hidden facts from missing ones.
-_RECALLS = np.linspace(E('R0',0.1), 0.9, 9)
-_MOST_EVIDENCE = E('ME',100)  # Hidden facts. With more, the model's own error would outweigh chance.
+_RECALLS = np.linspace(0.1, 0.9, 9)
+_MOST_EVIDENCE = 100  # Hidden facts. With more, the model's own error would outweigh chance.
 _PRIOR_WEIGHT = 2  # The strata that the first prior counts for.
-_FEWEST_HIDDEN = E('MINH',8)
+_FEWEST_HIDDEN = 8
 _ROUNDS = 30
 
 
@@ -41,7 +39,7 @@ class Ranking:
 
     scores: Floats
     hidden: Mask
-    counts: Floats  # How many distinct candidates each stands for.
+    counts: Doubles  # How many distinct candidates each stands for.
     exposure: float  # The share of the stated facts that some trial hid.
 
     @classmethod
@@ -57,7 +55,8 @@ class Ranking:
     def tempering(self, strata: Strata, count: int, most: float) -> Doubles:
         """By stratum, the factor that lets its evidence count for no more hidden facts than were seen, or `most`."""
         seen, claimed = (np.bincount(strata, self.hidden * worth, count) for worth in (1, self.counts))
-        return np.divide(seen.clip(max=most), claimed, out=np.ones(count), where=claimed > 0).clip(max=1)
+        factors: Doubles = np.divide(seen.clip(max=most), claimed, out=np.ones(count), where=claimed > 0)
+        return factors.clip(max=1)
 
 
 def missing_odds(ranking: Ranking, strata: Strata, count: int, scepticism: float) -> Doubles:
@@ -106,5 +105,7 @@ def _binned(ranking: Ranking, strata: Strata, count: int) -> tuple[Doubles, Doub
     bins = np.searchsorted(_RECALLS, (hidden_ahead + 1) / (totals[strata] + 1), side="right") - 1
     width = len(_RECALLS) - 1
     cells, inside = strata * width + bins, (bins >= 0) & (bins < width)
-    found, others = (np.bincount(cells[rows], counts[rows], count * width) for rows in (inside & hidden, inside & ~hidden))
-    return found.reshape(count, width), others.reshape(count, width)
+    found, others = (
+        np.bincount(cells[rows], counts[rows], count * width) for rows in (inside & hidden, inside & ~hidden)
+    )
+    return found.reshape(count, width).astype(float), others.reshape(count, width).astype(float)

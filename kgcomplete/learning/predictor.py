@@ -16,6 +16,7 @@ from kgcomplete.learning.tasks.base import Plan
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
@@ -43,12 +44,18 @@ class Predictor:
     ordinary: Floats  # The signals of an unremarkable candidate.
     resources: list[Term]  # Those it was trained on, by id. See `Snapshot.renumbered`.
 
+    def candidates(self, graph: Snapshot, triples: Triples) -> Candidates:
+        candidates = self.ensemble.score(graph, triples)
+        if candidates.signals.shape[1] != len(self.owners):
+            raise StoreError("The models were trained by another version of a method. Run 'kgcomplete complete'.")
+        return candidates
+
     def confidence(self, graph: Snapshot, triples: Triples) -> Doubles:
         """Of any triples that the graph lacks, each among the rivals that `complete` would have found for it."""
         if not len(triples):
             return np.zeros(0)
         task, different = self.ensemble.task, TripleSet(triples)
-        candidates = self.ensemble.score(graph, different.triples)
+        candidates = self.candidates(graph, different.triples)
         confidence = self.combiner.confidence(candidates)
         contested = distinct(candidates.situations.questions[contenders(task, graph, candidates, confidence)])
         if len(contested) and (rivals := self.ensemble.answer(graph, contested)):
@@ -78,7 +85,9 @@ class Predictor:
         for choice in np.argsort(-np.where(dull, weights.clip(max=1e-9), weights), axis=1, kind="stable").T:
             for place, (name, method) in enumerate(self.ensemble.methods.items()):
                 rows = np.flatnonzero(wanting & (choice == place)).tolist()
-                for row, reason in zip(rows, method.explain(graph, candidates.triples[rows]) if rows else (), strict=True):
+                for row, reason in zip(
+                    rows, method.explain(graph, candidates.triples[rows]) if rows else (), strict=True
+                ):
                     earlier = reasons[row]
                     if not reason or (earlier and weights[row, place] <= 0):
                         continue

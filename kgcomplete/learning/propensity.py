@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 import scipy
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from kgcomplete.learning.candidates import Situations
-from kgcomplete.learning.plateau import Ranking, Strata, missing_odds, normalised, E
+from kgcomplete.learning.plateau import Doubles, Ranking, Strata, missing_odds, normalised
 from kgcomplete.model.triples import ANY, Floats, Ids
 
 _LEVELS = 6  # Of how well a thing is described.
@@ -72,7 +72,7 @@ class Propensity:
         telling = ranking.scores > _HOPELESS
         ranking, situations = ranking.take(telling), situations.take(telling)
         used, strata = np.unique(self._strata(situations), return_inverse=True)
-        if not len(used) or E('NOB',0):
+        if not len(used):
             return self
         expected, signs = self.missing(situations), np.where(ranking.hidden, -1, 1)
         counts = ranking.counts * ranking.tempering(strata, len(used), _MOST_EVIDENCE)[strata]
@@ -93,6 +93,15 @@ class Propensity:
         corrections = np.zeros_like(self.corrections)
         corrections.flat[used] = np.log((posterior * factors).sum(axis=(1, 2)))
         return replace(self, corrections=corrections)
+
+
+def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float) -> Doubles:
+    """y m / (y m + 1 − y), for logit y and log m, and then × m / (m + exceptions).
+
+    Even of the surest candidates some are exceptions, and these look just like gaps.
+    """
+    chance: Doubles = expit(log_odds + log_missing, dtype=float) * expit(log_missing - np.log(exceptions))
+    return chance
 
 
 def _obscurity(ranking: Ranking, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:

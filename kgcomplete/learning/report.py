@@ -35,12 +35,14 @@ def _places(graph: Snapshot, examples: Examples, combiner: Combiner, gaps: Gaps)
     if gaps.unplaced:
         sentences.append(f"{counted(gaps.unplaced, 'term')} {'has' if gaps.unplaced == 1 else 'have'} no class above.")
     found = examples.candidates.take(examples.hidden & ~examples.stripped)
-    _, first, places, counts = np.unique(found.situations.part, return_index=True, return_inverse=True, return_counts=True)
+    _, first, places, counts = np.unique(
+        found.situations.part, return_index=True, return_inverse=True, return_counts=True
+    )
     missing = np.bincount(places, propensity.missing(found.situations)) / counts
     worst = np.flatnonzero((counts >= _FEWEST_TO_NAME) & (missing > 2 * gaps.inferred / (1 + gaps.inferred) + _NOTABLE))
     if len(worst):
         _, relations, classes = found.triples[first[worst[np.argsort(-(counts * missing)[worst])[:3]]]].T
-        names = relations if combiner.answerable else classes
+        names = relations if combiner.answerability else classes
         sentences.append(f"The gaps gather in {listing(map(graph.label, names.tolist()))}.")
     if propensity.obscurity[0] > _NOTABLE:
         sentences.append("Little-known things lack the most.")

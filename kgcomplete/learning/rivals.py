@@ -3,15 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
+from scipy.special import expit, logit
 
 from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.combiner import HIGHEST
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.tasks.base import Task
-from kgcomplete.model.matrices import entries
+from kgcomplete.model.matrices import indicator
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import TripleSet
+from kgcomplete.model.triples import Mask, Triples, TripleSet, stack
 
 CONTENDING = 0.03  # An answer with less confidence takes nothing from the others.
+_FURTHEST, _BISECTIONS = 48, 16
 
 
 def contenders(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> NDArray[np.intp]:
@@ -23,27 +26,41 @@ def contenders(task: Task, graph: Snapshot, candidates: Candidates, confidence: 
 
 
 def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> Doubles:
-    """Scaled down where a question's answers add up to more than such questions have. No triple may be repeated.
+    """Where a question's answers add up to more than such questions have, all lose the same log odds until they do not.
 
-    An answer does not compete with the classes above and below it.
+    An answer does not compete with the classes above and below it. No triple may be repeated.
     """
     rows = contenders(task, graph, candidates, confidence)
     if not len(rows):
         return confidence
-    questions, claimed = candidates.situations.questions[rows], confidence[rows]
-    question = TripleSet(questions).find(questions)
-    rival_claims = np.bincount(question, claimed)[question] - claimed
-    if task.answers_are_classes:
-        classes, shape = candidates.triples[rows, 2], (question.max() + 1, graph.size)
-        from_below = entries(csr_array((claimed, (question, classes)), shape) @ graph.parents, question, classes)
-        as_narrowest = (claimed - from_below).clip(min=0)
-        by_question = csr_array((as_narrowest, (question, classes)), shape)
-        compatible = entries(by_question @ graph.derive(_above_or_below), question, classes)
-        rival_claims = by_question.sum(axis=1)[question] - as_narrowest - compatible
+    questions = TripleSet(candidates.situations.questions[rows])
+    question, most = questions.find(candidates.situations.questions[rows]), task.most_answers(graph, questions.triples)
+    children = _children(task, graph, candidates.triples[rows])
+    log_odds = logit((confidence[rows] / HIGHEST).clip(max=1 - 1e-15))
+
+    def lowered(shifts: Doubles) -> Doubles:
+        chances: Doubles = HIGHEST * expit(log_odds - shifts[question])
+        return chances
+
+    def too_many(shifts: Doubles) -> Mask:
+        chances = lowered(shifts)
+        return np.asarray(np.bincount(question, (chances - children @ chances).clip(min=0)) > most)
+
+    too_small, enough = np.zeros(len(questions)), np.where(too_many(np.zeros(len(questions))), _FURTHEST, 0.0)
+    for _ in range(_BISECTIONS if enough.any() else 0):
+        middle = (too_small + enough) / 2
+        exceeding = too_many(middle)
+        too_small, enough = np.where(exceeding, middle, too_small), np.where(exceeding, enough, middle)
     shared = confidence.copy()
-    shared[rows] /= np.maximum(1, (claimed + rival_claims) / task.most_answers(graph, questions))
+    shared[rows] = lowered(enough)
     return shared
 
 
-def _above_or_below(graph: Snapshot) -> csr_array:
-    return graph.ancestors.maximum(graph.ancestors.T).tocsr()
+def _children(task: Task, graph: Snapshot, triples: Triples) -> csr_array:
+    """From each triple to those that say the same of a class just below."""
+    if not task.answers_are_classes:
+        return csr_array((len(triples), len(triples)))
+    above, different = graph.parents[triples[:, 2]].tocoo(), TripleSet(triples)
+    wider = different.find(stack(triples[above.row, 0], triples[above.row, 1], above.col))
+    rows = np.argsort(different.find(triples))
+    return indicator(rows[wider[wider >= 0]], above.row[wider >= 0], (len(triples), len(triples)))

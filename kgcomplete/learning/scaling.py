@@ -20,6 +20,7 @@ class Scaling:
     """Each signal gives two inputs, its value and its rank, as many are counts or tiny shares. No opinion gives 0."""
 
     quantiles: Floats  # Signals × quantiles.
+    limits: Floats  # The lowest and the highest of each signal. A network says anything of a value beyond them.
     centre: Floats  # Of each input,
     spread: Floats  # and infinite for one that never varies.
 
@@ -29,17 +30,18 @@ class Scaling:
         sample = np.where(np.isfinite(sample), sample, np.nan)
         with warnings.catch_warnings(action="ignore"):  # A method may have no opinion at all.
             quantiles = np.nan_to_num(np.nanquantile(sample, expit(_LOG_ODDS), axis=0).T)
+            limits = np.nan_to_num([np.nanmin(sample, axis=0), np.nanmax(sample, axis=0)])
             ranks = np.column_stack([_ranks(*each) for each in zip(sample.T, quantiles, strict=True)])
             inputs = np.hstack([sample, ranks])
             centre, spread = np.nan_to_num(np.nanmean(inputs, axis=0)), np.nanstd(inputs, axis=0)
         spread = np.where(spread > 1e-6, spread, np.inf)
-        return cls(quantiles.astype(np.float32), centre.astype(np.float32), spread.astype(np.float32))
+        return cls(*(figure.astype(np.float32) for figure in (quantiles, limits, centre, spread)))
 
     def inputs(self, signals: Floats) -> Floats:
         leading_bits = np.ascontiguousarray(signals).view(np.uint32) >> 16
         ranks = self._rank_table.take(leading_bits + (np.arange(signals.shape[1], dtype=np.uint32) << 16))
-        with np.errstate(invalid="ignore"):
-            inputs: Floats = ((np.hstack([signals, ranks]) - self.centre) / self.spread).clip(-_FURTHEST, _FURTHEST)
+        inputs: Floats = np.hstack([signals.clip(*self.limits), ranks])
+        inputs = ((inputs - self.centre) / self.spread).clip(-_FURTHEST, _FURTHEST)
         inputs[np.isnan(inputs)] = 0
         return inputs
 

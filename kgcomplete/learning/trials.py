@@ -13,7 +13,7 @@ from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet, stack
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, stack
 
 STRIPPED_SHARE = 0.5  # The questions that lose all their answers, over the facts that are hidden one by one.
 _ROWS_WORTH_THINNING = 30_000
@@ -23,8 +23,13 @@ _ROWS_WORTH_THINNING = 30_000
 class Examples(Columns):
     candidates: Candidates
     hidden: Mask  # The others are false, or true and missing from the graph.
-    stripped: Mask  # Whether its question is open only because the trial hid all the answers.
+    answers: Ids  # How many the whole graph has to its question.
     weights: Floats  # How many of the trial's candidates each stands for.
+
+    @property
+    def stripped(self) -> Mask:
+        """Whether its question is open only because the trial hid all the answers."""
+        return self.candidates.situations.is_open & (self.answers > 0)
 
 
 def run_trials(task: Task, plan: Plan, graph: Snapshot, options: Options) -> tuple[Examples | None, Ensemble | None]:
@@ -64,12 +69,11 @@ def _trial(
 
 def _labelled(task: Task, graph: Snapshot, candidates: Candidates, weights: Floats, affected: Triples) -> Examples:
     questions, hidden = candidates.situations.questions, task.holds(graph, candidates.triples)
-    stripped = candidates.situations.is_open & (task.answer_counts(graph, questions) > 0)
-    examples = Examples(candidates, hidden, stripped, weights)
+    examples = Examples(candidates, hidden, task.answer_counts(graph, questions), weights)
     if not task.answers_are_classes:
         return examples
     # Whether a thing's classes are missing depends on how well it is really described, not on what a trial left.
-    situations = candidates.situations
+    situations, stripped = candidates.situations, examples.stripped
     described = np.where(stripped, situations.described, task.situations(graph, candidates.triples).described)
     examples = replace(examples, candidates=replace(candidates, situations=replace(situations, described=described)))
     # What was lost only along with something else, as by the children of a hidden class, comes back with that.

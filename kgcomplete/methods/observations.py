@@ -27,7 +27,9 @@ _SERIAL_NUMBER = re.compile(r" [A-Za-z]?\d+$")
 _QUALIFIER = re.compile(r"\(([^()]+)\)$")  # As in "Mercury (planet)".
 _DATES = tuple(f"<{PREFIXES['xsd']}{name}" for name in ("date", "gYear"))
 _COPULAS = frozenset(("is", "are", "was", "were", "be"))
-_DEFINING = re.compile(r"(?:^(?:An?|Any|The) (?![^.]*? (?:is|are) an? )|\b(?:is|are|was|were|be) (?:an?|the) )([^.,;:()]+)")
+_DEFINING = re.compile(
+    r"(?:^(?:An?|Any|The) (?![^.]*? (?:is|are) an? )|\b(?:is|are|was|were|be) (?:an?|the) )([^.,;:()]+)"
+)
 _HEDGES = frozenset(("kind", "type", "sort", "instance", "of"))
 
 

@@ -2,7 +2,6 @@
 
 import json
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -32,18 +31,23 @@ def test_guessed_types_are_mostly_the_ones_left_out(demo, whole):
     assert right >= 0.9 * sum(guess.confidence for guess in guesses)
 
 
-def test_the_stated_missing_share_is_obeyed(demo):
+def test_the_stated_missing_share_sets_the_level_where_a_question_has_answers(demo):
     demo.config("missing", 0.001)
     [outcome] = demo.complete("types", effort="quick")
-    assert outcome.run.report.basis == "stated" and outcome.plausible <= 5
+    graph = demo.generation.snapshot
+    typed = {s for s, _, _ in graph.terms.decode(graph.type_facts)}
+    assert outcome.run.report.basis == "stated"
+    assert not [
+        guess for guess in demo.generation.inferences.select(Filters(0.5, task="types")) if guess.triple[0] in typed
+    ]
 
 
 def test_reviews_of_a_random_sample_calibrate_the_next_run(demo):
     sample = list(demo.generation.inferences.select(Filters(task="types", direct=True)))[:40]
+    before = demo.status().runs[0]
     demo.review_all([(guess.triple, "reject" if n % 4 else "accept") for n, guess in enumerate(sample)], sampled=True)
-    before = demo.generation.runs["types"].report.figures["missing"]
     [outcome] = demo.complete("types")
-    assert outcome.run.report.basis == "reviews" and outcome.run.report.figures["missing"] < before / 2
+    assert outcome.run.report.basis == "reviews" and outcome.expected_true < before.expected_true / 2
 
 
 def test_a_tiny_graph_says_why_nothing_is_guessed(kb, tmp_path):
@@ -110,15 +114,3 @@ def test_every_tier_is_explained(demo, run):
     assert "disjoint" in demo.explain("ex:lion", "a", "ex:Bird").summary
     demo.review("reject", "ex:lynx", "a", "ex:Predator", reviewer="curator")
     assert demo.explain("ex:lynx", "a", "ex:Predator").summary.startswith("Rejected by curator")
-
-
-def test_evaluation_beats_the_baselines_and_leaves_the_store_alone(demo, run, tmp_path):
-    before = demo.generation.id
-    arguments = "--only", "types,links", "--effort", "quick", "--plot", tmp_path / "plot.svg", "--format", "json"
-    types, links = json.loads(run("evaluate", *arguments).stdout)
-    assert types["best_f1"]["combined"] > 1.5 * types["best_f1"]["baseline: commonest answer"]
-    recalls = [threshold["recall"] for threshold in types["thresholds"]]
-    assert recalls == sorted(recalls, reverse=True) and 0 < recalls[0] <= 1
-    assert links["rankings"][0]["mrr"] > 0.2
-    assert "types: calibration" in "".join(ElementTree.parse(tmp_path / "plot.svg").getroot().itertext())
-    assert demo.generation.id == before

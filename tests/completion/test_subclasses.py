@@ -1,13 +1,14 @@
 """The task of subclasses: its trials, what it refuses to consider, and what a curator gets in the end."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcomplete.learning.tasks.subclasses import Subclasses
-from kgcomplete.learning.trials import hiding
 from kgcomplete.deduction import deduce
+from kgcomplete.learning.tasks.subclasses import Subclasses
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.triples import Terms, distinct
 from kgcomplete.model.vocabulary import SUBCLASS, WELL_KNOWN_PREFIXES, term
@@ -24,6 +25,10 @@ def snapshot(triples):
     return deduce(terms, distinct(terms.encode(triples)), Settings())
 
 
+def hiding(graph, hidden, stripped, how=TASK.without):
+    return deduce(graph.terms, how(graph, hidden, stripped, np.random.default_rng(0)), Settings())
+
+
 def load(kb, turtle):
     prefixes = "".join(f"@prefix {p}: <{iri}> ." for p, iri in {**WELL_KNOWN_PREFIXES, "": "urn:x:"}.items())
     return kb.load(read_bytes((prefixes + turtle).encode(), "ontology.ttl"))
@@ -36,19 +41,27 @@ def test_a_trial_forgets_what_it_hides_and_invents_nothing(pairs, skos):
     triples = [(X(a), BROADER if skos else SUBCLASS, X(b)) for a, b in pairs]
     graph = snapshot(triples + [(o, NARROWER, s) for s, _, o in triples if skos])
     hidden = TASK.facts(graph)[:2]
-    rest = hiding(TASK, graph, hidden, np.random.default_rng(0))
+    rest = hiding(graph, hidden[:1], hidden[1:])
     assert not TASK.holds(rest, hidden).any()
     assert (rest.ancestors > graph.ancestors).nnz == 0
     assert rest.classes.tolist() == graph.classes.tolist()
 
 
-def test_most_hidden_classes_move_up_one_level_and_a_few_lose_their_place():
-    graph = snapshot([(X("B"), SUBCLASS, X("A")), *((X(n), SUBCLASS, X("B")) for n in range(400))])
-    facts = TASK.facts(graph)
-    hidden = facts[facts[:, 2] == graph.terms.id(X("B"))]
-    parents = hiding(TASK, graph, hidden, np.random.default_rng(0)).parents[hidden[:, 0]]
-    assert set(parents.indices) == {graph.terms.id(X("A"))}
-    assert 350 < parents.nnz < 400
+def test_a_trial_lifts_most_classes_moves_some_and_makes_stripped_ones_look_new():
+    above = [(X("B"), SUBCLASS, X("A")), (X("C"), SUBCLASS, X("A")), (X("new"), SUBCLASS, X("C"))]
+    said = [
+        (X("new"), term("rdfs:label"), '"new"'),
+        (X("new"), X("near"), X("B")),
+        (X("it"), term("rdf:type"), X("new")),
+    ]
+    graph = snapshot([*above, *said, *((X(n), SUBCLASS, X("B")) for n in range(400))])
+    facts, (a, b, c) = TASK.facts(graph), graph.terms.ids(map(X, "ABC"))
+    hidden = facts[facts[:, 2] == b]
+    rest = hiding(graph, hidden, facts[facts[:, 2] == c], TASK.in_trial)
+    parents = Counter(rest.parents[hidden[:, 0]].indices.tolist())
+    assert set(parents) == {a, c} and parents[a] > 250 and parents[c] > 30 and parents.total() < 385
+    left = {triple for triple in rest.terms.decode(rest.asserted) if X("new") in triple}
+    assert left == {said[0], (X("new"), SUBCLASS, term("owl:Thing"))}
 
 
 @pytest.mark.parametrize(
@@ -62,6 +75,14 @@ def test_most_hidden_classes_move_up_one_level_and_a_few_lose_their_place():
         (":C rdfs:subClassOf owl:Nothing .", False),
         (':B rdfs:label "Bank" . :C rdfs:label "bank" .', False),
         (':B rdfs:label "Markovian process" . :C rdfs:label "Non-Markovian processes" .', False),
+        (':B rdfs:label "euploid" . :C rdfs:label "aneuploid" .', False),
+        (':B rdfs:label "aneuploid" . :C rdfs:label "euploid" .', False),
+        (':B rdfs:label "Lithium batteries" . :C rdfs:label "Lithium-alternative batteries" .', False),
+        (':B rdfs:label "seeded grape" . :C rdfs:label "red seeded grape" .', True),
+        (':B rdfs:label "wire" . :C rdfs:label "wireless device" .', False),
+        (':B rdfs:label "device" . :C rdfs:label "wireless device" .', True),
+        (':B rdfs:label "inorganic acid" . :C rdfs:label "weak inorganic acid" .', True),
+        (':B rdfs:label "ion" . :C rdfs:label "anion" .', True),
         (":B a owl:ObjectProperty .", False),
         (":B skos:related :C .", False),
         (":B owl:equivalentClass [owl:onProperty :p; owl:someValuesFrom :A] .", False),

@@ -1,9 +1,9 @@
 import numpy as np
 
-from kgcomplete.learning.learn import learn
-from kgcomplete.learning.predictor import Predictor
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.ranking import fair_ranks, rank_links
+from kgcomplete.learning.learn import learn
+from kgcomplete.learning.predictor import Predictor
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.triples import Terms, TripleSet, distinct
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import kgcomplete
+from kgcomplete.deduction import deduce
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.tasks import task_named
-from kgcomplete.deduction import deduce
 from kgcomplete.methods import GUESSING_TASKS, method_class, methods_of
 from kgcomplete.methods.storage import pack, unpack
 from kgcomplete.model.settings import Options
@@ -30,7 +30,7 @@ def candidates(graph):
     for name in GUESSING_TASKS:
         task, methods = task_named(name), tuple(method for task, method in METHODS if task == name)
         ensemble = Ensemble.fit(task, task.plan(graph, "quick"), graph, Options(methods, effort="quick"))
-        triples = ensemble.candidates(graph, task.questions(graph), 3)
+        triples = ensemble.propose(graph, task.questions(graph), 3)
         found[name] = triples[:: 1 + len(triples) // 200]
     return found
 

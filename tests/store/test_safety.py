@@ -193,11 +193,14 @@ def test_a_damaged_model_is_trained_again(kb):
     assert list(kb.generation.inferences.select()) == before != []
 
 
-def test_a_model_of_another_release_asks_for_training(zoo):
-    with publishing(zoo.store) as draft:
-        draft.add_run(replace(draft.manifest.runs["types"], id="old"), draft.guesses(), {"unknown": np.zeros(1)})
-    with pytest.raises(StoreError, match="another release"):
-        zoo.predict(":lynx", "a")
+def test_a_model_of_another_release_is_trained_again_and_the_store_left_alone(demo, caplog):
+    expected = demo.predict("ex:lynx", "a")
+    outline = np.frombuffer(b'{"task": "types", "plan": {"share": 0.1, "trees": 120}}', np.uint8)
+    with publishing(demo.store) as draft:
+        draft.add_run(replace(draft.manifest.runs["types"], id="old"), draft.guesses(), {"pipeline": outline})
+    before = demo.generation.id
+    assert demo.predict("ex:lynx", "a") == expected and "another release" in caplog.text
+    assert demo.explain("ex:lynx", "a", "ex:Predator").contributions and demo.generation.id == before
 
 
 def test_a_damaged_source_is_named_and_can_be_loaded_again(kb, make):

@@ -13,8 +13,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, Mask, Triples, stack
 
 NEARLY_ALL = 0.95
-import os
-_LARGEST_FAMILY = int(os.environ.get('LF',20))
+_LARGEST_FAMILY = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,9 +93,9 @@ class Task(ABC):
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         """The count that `NEARLY_ALL` answered questions of each one's kind stay within."""
 
+    @abstractmethod
     def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
         """Triples × measures of how like the things that have an answer each one's subject is. Higher is more like."""
-        return np.empty((len(triples), 0), np.float32)
 
 
 def in_families(graph: Snapshot, facts: Triples, share: float, random: np.random.Generator) -> Mask:

@@ -7,6 +7,8 @@ from scipy.sparse import csr_array, hstack
 
 from kgcomplete.learning.candidates import Situations
 from kgcomplete.learning.tasks.base import NEARLY_ALL, Plan, Task
+from kgcomplete.methods.links.profiles import Profiles
+from kgcomplete.methods.links.roles import Roles
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
@@ -14,6 +16,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, distinct, stack
 
 _MOST_STRIPPED = 30  # A country does not lose all its citizens.
+_KIND_TRAITS, _SMALLEST_KIND = 1000, 50  # A value that fewer things share does not make them a kind.
 
 
 class Links(Task):
@@ -80,6 +83,16 @@ class Links(Task):
 
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         return graph.derive(_most_ends)[graph.derive(Steps).asked(questions)[1]]
+
+    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
+        """How far the thing's kind calls for the relation, and how little it lacks of what those with it have."""
+        start, step = graph.derive(Steps).asked(self.situations(graph, triples).questions)
+        expected = graph.derive(_kinds).has_step(graph, stack(start, step, ANY))
+        return np.column_stack([expected, -graph.derive(Roles).of_step.unmet(step, start)])
+
+
+def _kinds(graph: Snapshot) -> Profiles:
+    return Profiles.fit(graph.derive(Steps), _KIND_TRAITS, _SMALLEST_KIND)
 
 
 def _questions(starts: Ids, steps: Ids) -> Triples:

@@ -10,7 +10,16 @@ from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.opposites import opposites
 from kgcomplete.methods.subclasses.resemblance import nearest_classes
 from kgcomplete.methods.text import words
-from kgcomplete.model.matrices import entries, highest, indicator, ones_where, overlap, scale_columns, strongest, transitive_closure
+from kgcomplete.model.matrices import (
+    entries,
+    highest,
+    indicator,
+    ones_where,
+    overlap,
+    scale_columns,
+    strongest,
+    transitive_closure,
+)
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
@@ -24,17 +33,16 @@ _EFFORTS = {"quick": (4, 2000), "normal": (16, 8000), "thorough": (48, 40_000)} 
 # What becomes of a class whose parent is hidden: it stays under that parent's parents, or goes under a class near
 # the parent, or just loses that parent.
 _LIFTED, _MOVED, _DROPPED = range(3)
-import os
-_FATES = 0.8, 0.1, 0.1
+_FATES = 0.75, 0.15, 0.1
 _PROPERTY_DECLARATIONS = ("rdf:Property", "owl:ObjectProperty", "owl:DatatypeProperty")
 
 
 class Subclasses(Task):
-    """Gaps are of three kinds: 0 is one step down from where the class is, 1 is further down, and 2 is in another branch."""
+    """The kinds of gap: 0 is one step down from where the class is, 1 further down, and 2 in another branch."""
 
     name = "subclasses"
     answers_are_classes = True
-    exceptions = float(os.environ.get('EX',0.02))  # Where a class goes is partly a matter of convention.
+    exceptions = 0.02  # Where a class goes is partly a matter of convention.
 
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
         """A small share keeps trials close to the graph as it is. A tiny hierarchy has too few facts to divide so."""
@@ -67,7 +75,7 @@ class Subclasses(Task):
         new = stripped[graph.derive(Hierarchy).fan[stripped[:, 0]] == 0, 0]
         asserted = _rearranged(graph, np.concatenate([hidden, stripped]), instead)
         is_link = (asserted[:, 2] < graph.size) & (asserted[:, 2] != graph.terms.id(THING))
-        return asserted[~(is_link & np.isin(asserted[:, ::2], new).any(axis=1))]
+        return asserted.compress(~(is_link & np.isin(asserted[:, ::2], new).any(axis=1)), axis=0)
 
     def questions(self, graph: Snapshot) -> Triples:
         """A class that the graph only points to, such as one of another vocabulary, is not the user's to place."""
@@ -132,10 +140,11 @@ def _lifted(graph: Snapshot, facts: Triples) -> csr_array:
 
 
 def _moved(graph: Snapshot, facts: Triples, random: np.random.Generator) -> csr_array:
-    """From the class of each fact to a wrong parent: another child of its parent's parents, or of theirs."""
+    """From the class of each fact to a wrong parent: a sibling, an uncle or a cousin of the right one."""
     hierarchy, (lower, _, upper) = graph.derive(Hierarchy), facts.T
     grandparents = hierarchy.parents[upper]
-    near = (grandparents + grandparents @ hierarchy.parents) @ hierarchy.children
+    uncles = grandparents @ hierarchy.parents @ hierarchy.children
+    near = uncles + (grandparents + uncles) @ hierarchy.children
     near = ones_where(ones_where(near) - hierarchy.up[lower] - hierarchy.down[lower] - hierarchy.down[upper])
     near.data = random.random(near.nnz, np.float32) ** (1 / (hierarchy.fan[near.indices] + 0.1))  # Large ones mostly.
     rows, wrong = strongest(near, 1).nonzero()

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from kgcomplete.learning.candidates import Situations
 from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
 from kgcomplete.methods.features import Features
-from kgcomplete.model.matrices import entries, ones_where
+from kgcomplete.model.matrices import entries, mean_rows, ones_where, scale_columns
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, distinct, stack
@@ -18,7 +18,7 @@ _FAMILIAR = 0.5
 
 
 class Types(Task):
-    """Gaps are of two kinds: 0 beside things that are typed down to a leaf class, and 1 where the neighbours stop short too."""
+    """The kinds of gap: 1 is where the linked things stop short of a leaf class too, and 0 is any other."""
 
     name = "types"
     answers_are_classes = True
@@ -124,7 +124,9 @@ def _among_vague_things(graph: Snapshot) -> Mask:
 
 def _seen_among_typed(graph: Snapshot) -> Floats:
     """The share of each thing's features, by weight, that some other thing with a type has too. Half is enough."""
-    weights = Features.fit(graph).matrix(graph).power(2)
+    features = Features.fit(graph)
+    is_telling = ~np.isin(features.kinds, ("shape", "ending"))  # All sorts of names are written alike.
+    weights = mean_rows(scale_columns(features.matrix(graph).power(2), is_telling))
     is_typed = np.diff(graph.types.indptr) > 0
     holders = weights.sign().T @ is_typed
     seen: Floats = np.where(is_typed, weights @ (holders > 1), weights @ (holders > 0)).astype(np.float32)

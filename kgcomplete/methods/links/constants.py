@@ -34,6 +34,7 @@ from kgcomplete.model.triples import Floats, Ids, Triples
 # By effort: rules for each trait concluded; their least confidence, since a faint rule has many cases to apply; and
 # the most traits of a resource that is counted, since its pairs of traits take quadratic time.
 _EFFORT = {"quick": (20, 0.01, 300), "normal": (200, 0.002, 2000), "thorough": (1000, 0.002, 5000)}
+_PROFILE_COLUMNS = {"quick": 600, "normal": 2500, "thorough": 5000}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +65,9 @@ class Constants(Method):
             return csr_array((confidence[best], (heads[best], bodies[best])), shape=both.shape)
 
         found = Parallel(n_jobs=-1, prefer="threads")(map(delayed(rules_for), batches(holders @ np.diff(held.indptr))))
-        return cls(steps.slots[shared], vstack(found, format="csr"), Profiles.fit(steps, options.effort))
+        return cls(
+            steps.slots[shared], vstack(found, format="csr"), Profiles.fit(steps, _PROFILE_COLUMNS[options.effort])
+        )
 
     def _by_slot(self, graph: Snapshot) -> Table:
         """The rules between the slots of this graph."""

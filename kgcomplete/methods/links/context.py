@@ -7,6 +7,7 @@ import numpy as np
 
 from kgcomplete.methods.base import Method, Reason
 from kgcomplete.methods.links.arrays import Array, Table, in_batches, pairs, spans, totals
+from kgcomplete.methods.links.roles import Roles
 from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.methods.text import bags_of_words
 from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
@@ -49,6 +50,7 @@ class Context(Method):
                 steps.edge_count[step] / len(steps.edges),
                 start == end,
                 *texts.between(start, end),
+                *graph.derive(Roles).unmet(behind),
             ]
             return np.column_stack([signal.astype(np.float32) for signal in signals])
 

@@ -13,11 +13,9 @@ from scipy.sparse import csr_array
 from kgcomplete.methods.links.arrays import Array, Keys, Table, pairs, totals
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.model.matrices import indicator
-from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
-_COLUMNS = {"quick": 600, "normal": 2500, "thorough": 5000}
 _RIDGE = 30
 
 
@@ -27,11 +25,12 @@ class Profiles:
     weights: Array  # Shape (2, columns, columns): each column from all others, and from those of other steps.
 
     @classmethod
-    def fit(cls, steps: Steps, effort: Effort) -> Self:
+    def fit(cls, steps: Steps, most_columns: int, fewest_holders: int = 3) -> Self:
+        """A particular value needs `fewest_holders` to be a column."""
         used = np.flatnonzero(steps.slot_count)
         columns = np.r_[np.c_[used, np.full(len(used), ANY)], np.c_[steps.back[steps.slots[:, 1]], steps.slots[:, 0]]]
-        counts = np.r_[steps.slot_count[used], steps.fan]
-        common = np.argsort(-counts, kind="stable")[: min(_COLUMNS[effort], np.count_nonzero(counts > 2))]
+        counts = np.r_[steps.slot_count[used], steps.fan * (steps.fan >= fewest_holders)]
+        common = np.argsort(-counts, kind="stable")[: min(most_columns, np.count_nonzero(counts > 2))]
         columns = np.unique(columns[common], axis=0).astype(np.int32)
         if not len(columns):
             return cls(columns, np.empty((2, 0, 0), np.float16))
@@ -50,7 +49,12 @@ class Profiles:
 
     def predict(self, graph: Snapshot, edges: Triples) -> list[Floats]:
         """How well each edge fits its start's profile: with and without that step's other ends, and the step alone."""
-        return [*self._predicted(graph, edges), self._predicted(graph, np.where([1, 1, 0], edges, ANY))[1]]
+        return [*self._predicted(graph, edges), self.has_step(graph, edges)]
+
+    def has_step(self, graph: Snapshot, edges: Triples) -> Floats:
+        """How far the other steps of each edge's start predict that it has this one."""
+        expected: Floats = self._predicted(graph, np.where([1, 1, 0], edges, ANY))[1]
+        return expected
 
     def _predicted(self, graph: Snapshot, edges: Triples) -> Floats:
         table = graph.derive(self._table)

@@ -135,7 +135,9 @@ class Record(NamedTuple):
 def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: Record) -> str:
     """The facts at hand, the rule that applies to them, and its record."""
     rule = f"if {' and '.join(conditions)}, then {conclusion}"
-    text = f"{', and '.join(facts)}; the rule '{rule}' holds in {record.right:,.0f} of {record.checked:,.0f} cases checked"
+    text = (
+        f"{', and '.join(facts)}; the rule '{rule}' holds in {record.right:,.0f} of {record.checked:,.0f} cases checked"
+    )
     if unanswered := round(record.unanswered):
         text += f", and matches {counted(unanswered, 'thing')} with no such value at all"
     return text + "."

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -38,7 +39,7 @@ def opposites(graph: Snapshot) -> csr_array:
 
 def _denied(label: str) -> set[str]:
     parts = words(label)
-    denied = {word for before, word in zip(parts, parts[1:], strict=False) if before in _DENIED_BY_PREVIOUS}
+    denied = {word for before, word in pairwise(parts) if before in _DENIED_BY_PREVIOUS}
     denied.update(words(" ".join(first or second for first, second in _DENIED_BY_NEXT.findall(label))))
     roots = (word.removeprefix(prefix) for word in parts for prefix in _PREFIXES if word.startswith(prefix))
     return denied | {root for root in roots if len(root) >= _SHORTEST_ROOT}

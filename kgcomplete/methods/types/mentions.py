@@ -40,7 +40,14 @@ class Mentions(Voting):
             places = rows.astype(np.int32), columns.astype(np.int32)
             return Ballot(present, csr_array((parts, places), (len(row), len(names)), np.float32))
 
-        ways = (whole, "name", "opening"), (whole, "name"), (whole, "word"), (head, "head"), (head, "opening"), (head, "genus")
+        ways = (
+            (whole, "name", "opening"),
+            (whole, "name"),
+            (whole, "word"),
+            (head, "head"),
+            (head, "opening"),
+            (head, "genus"),
+        )
         return [ballot(*way) for way in ways]
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:

@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.expectations import Expectations, usual_traits
+from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import memberships, record
 from kgcomplete.methods.types.votes import Ballot, Voting, shares
 from kgcomplete.model.matrices import indicator, mean_rows, ones_where, row_of, strongest
 from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.triples import Floats, Triples
 
 _CLASSES_A_RELATIVE = 2
 
@@ -40,6 +43,10 @@ class Relatives(Voting):
             Ballot(mean_rows(ones_where(links + links.T)), graph.types[:, self.classes]),
         ]
 
+    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+        unmet = graph.derive(_expectations).unmet(triples[:, 2], triples[:, 0])
+        return np.column_stack([super().score(graph, triples), unmet])
+
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         roles = graph.derive(_roles)
         step, far_kind = divmod(int(roles.keys[voters[0]]), graph.size)
@@ -52,6 +59,12 @@ class Relatives(Voting):
         peers, share = record(graph, row_of(roles.players, voters[0]), kind)
         text = f"{fact} {graph.label(other)} ({graph.label(far_kind)}), and {peers}."
         return Reason(text, ((s, p, o), *memberships(graph, [(other, far_kind)])), share)
+
+
+def _expectations(graph: Snapshot) -> Expectations:
+    """Of a class's members: their roles, and whatever is observed of them."""
+    held = hstack([graph.derive(_roles).played, Features.fit(graph).present(graph)], format="csr")
+    return Expectations(usual_traits(graph.members, held), held)
 
 
 def _roles(graph: Snapshot) -> _Roles:

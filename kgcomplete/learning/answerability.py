@@ -1,0 +1,54 @@
+"""Whether an open question has an answer at all: a person has a birthplace, but perhaps no spouse."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.classifier import Classifier, Labelled
+from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.propensity import true_if_unstated
+from kgcomplete.learning.tasks.base import Plan
+from kgcomplete.learning.trials import Examples
+from kgcomplete.model.triples import Floats, TripleSet
+
+_SCEPTICISM = 5  # See `missing_odds`. Having no value at all is often simply true.
+_DRAWS = 4  # A candidate is kept with this many times its chance of being true.
+_FEWEST_FOR_SIGNALS = 300  # Questions. With fewer, chance differences in the methods' signals would pass for a trait.
+_USUAL = 5  # Where a share s of such things have a value, one that lacks it has a gap with a chance of at least s⁵.
+
+
+@dataclass(frozen=True, eq=False)
+class Answerability:
+    """Tells the questions that a trial opened from those that were open already, as seen from their likely answers."""
+
+    classifier: Classifier
+    reads_signals: bool
+
+    @classmethod
+    def fit(cls, plan: Plan, examples: Examples, log_odds: Floats, seed: int) -> Self:
+        """`examples` answer open questions, and have these log odds of being true if there is an answer."""
+        weights = examples.weights * expit(log_odds)
+        drawn = np.random.default_rng(seed).random(len(weights)) < _DRAWS * weights
+        drawn[weights.argmax()] = True
+        candidates, stripped = examples.candidates.take(drawn), examples.stripped[drawn]
+        reads_signals = len(TripleSet(candidates.situations.questions[stripped])) >= _FEWEST_FOR_SIGNALS
+        inputs, weights = _inputs(candidates, log_odds[drawn], reads_signals), weights[drawn].clip(min=1 / _DRAWS)
+        rows = Labelled(inputs, candidates.situations, stripped, weights, checked=np.zeros_like(stripped))
+        return cls(Classifier.fit(plan, rows, _SCEPTICISM, seed), reads_signals)
+
+    def chance(self, candidates: Candidates, log_odds: Floats, exceptions: float, log_factor: float) -> Doubles:
+        """`log_factor` says how much more is missing than was estimated."""
+        situations, propensity = candidates.situations, self.classifier.propensity
+        has_answer = self.classifier.log_odds(_inputs(candidates, log_odds, self.reads_signals), situations)
+        by_plateau = true_if_unstated(has_answer, propensity.log_missing(situations) + log_factor, exceptions)
+        answered = expit(has_answer) * (1 - propensity.missing(situations))
+        chance: Doubles = np.maximum(by_plateau, answered**_USUAL * min(np.exp(log_factor), 1))
+        return chance
+
+
+def _inputs(candidates: Candidates, log_odds: Floats, reads_signals: bool) -> Floats:
+    of_question = expit(log_odds).round(2), candidates.familiarity, candidates.situations.described
+    return np.column_stack([*of_question, *([log_odds, candidates.signals] * reads_signals)]).astype(np.float32)
