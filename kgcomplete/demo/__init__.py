@@ -1,4 +1,4 @@
-"""The bundled example: animals with a fifth of their facts left out, and statistics about food."""
+"""The bundled example: animals with gaps in what is known of them, and statistics about food."""
 
 from pathlib import Path
 

@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from kgcomplete.model.triples import Floats, Ids, Mask, Triples, TripleSet
 
+#: The kind of gap that is no refinement of what is known. Trials make many, which real graphs seldom have.
+ELSEWHERE = 2
+
 
 @dataclass(frozen=True)
 class Columns:
@@ -36,7 +39,7 @@ class Situations(Columns):
     questions: Triples  # The question that it answers, with ANY in the place of the answer.
     is_open: Mask  # Whether the graph has no answer to that question.
     part: Ids  # The class or relation that it would add to.
-    kind: Ids  # The kind of gap that it would fill, as its task numbers them from 0.
+    kind: Ids  # The kind of gap that it would fill, as its task numbers them from 0 to ELSEWHERE.
     described: Floats  # How much is said of the thing that the question is about.
 
 

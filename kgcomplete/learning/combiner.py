@@ -72,9 +72,10 @@ class Combiner:
         return HIGHEST * _shifted(chance, self.review_shift)
 
     def aligned(self, plan: Plan, examples: Examples, candidates: Candidates, weights: Floats) -> Self:
-        """Raised until it expects as many gaps in the whole graph's answered questions as the trials do.
+        """Moved until it expects as many gaps in the whole graph's answered questions as the trials do.
 
-        Both lack the same facts. But each hidden fact also brings near misses, which thin out a trial's true ones.
+        Both lack the same facts. But the whole graph has more evidence, for false candidates too, and lacks the near
+        misses that come with each hidden fact.
         """
 
         def expected(some: Candidates, weights: Floats, out_of_fold: bool) -> Callable[[float], float]:
@@ -84,9 +85,10 @@ class Combiner:
             return lambda shift: float(true_if_unstated(log_odds + shift, log_missing, self.exceptions) @ weights[rows])
 
         unlabelled = examples.take(~examples.hidden)
-        in_a_trial = expected(unlabelled.candidates, unlabelled.weights, True)(0) / plan.trials
+        # The evidence that a trial hid brings about that share more of them to light.
+        wanted = expected(unlabelled.candidates, unlabelled.weights, True)(0) / plan.trials * (1 + plan.share)
         in_the_graph = expected(candidates, weights, False)
-        return replace(self, alignment=_solved(lambda shift: in_the_graph(shift) - in_a_trial, 0, _FURTHEST_ALIGNMENT))
+        return replace(self, alignment=_solved(lambda shift: in_the_graph(shift) - wanted, _FURTHEST_ALIGNMENT))
 
     def with_more_missing(self, factor: float) -> Self:
         """The odds of a gap are multiplied everywhere alike, so the complete parts stay far below the others."""
@@ -95,7 +97,7 @@ class Combiner:
     def reviewed(self, sample: Candidates, accepted: Mask) -> Self:
         """With all odds multiplied alike, so that the mean confidence in a random sample is the share accepted."""
         chance, share = self.confidence(sample) / HIGHEST, (accepted.sum() + 0.5) / (len(accepted) + 1)
-        shift = _solved(lambda shift: _shifted(chance, shift).mean() - share, -_FURTHEST_REVIEW, _FURTHEST_REVIEW)
+        shift = _solved(lambda shift: _shifted(chance, shift).mean() - share, _FURTHEST_REVIEW)
         return replace(self, review_shift=shift)
 
 
@@ -111,10 +113,11 @@ def _shifted(chance: Doubles, log_odds: float) -> Doubles:
     return shifted
 
 
-def _solved(excess: Callable[[float], float], least: float, most: float) -> float:
+def _solved(excess: Callable[[float], float], furthest: float) -> float:
     """The shift at which a rising function is zero, or the nearest that is allowed."""
-    if excess(least) >= 0:
-        return least
-    if excess(most) <= 0:
-        return most
-    return float(scipy.optimize.brentq(excess, least, most, xtol=1e-3))
+    least, most = excess(-furthest), excess(furthest)
+    if least == most:
+        return 0
+    if least >= 0 or most <= 0:
+        return -furthest if least >= 0 else furthest
+    return float(scipy.optimize.brentq(excess, -furthest, furthest, xtol=1e-3))

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy.special import expit, softmax
 
-from kgcomplete.learning.candidates import Situations
+from kgcomplete.learning.candidates import ELSEWHERE, Situations
 from kgcomplete.learning.plateau import Doubles, Ranking, Strata, missing_odds, normalised
 from kgcomplete.model.triples import ANY, Floats, Ids
 
@@ -16,7 +16,7 @@ _LEVELS = 6  # Of how well a thing is described.
 
 # A part may have these multiples of the expected gaps, and its candidates these log odds more than they seem to.
 _MULTIPLES = np.exp(np.arange(-4, 4.0))
-_BIASES, _BIAS_PRIOR = np.array([-2.0, -1, 0, 1]), np.array([0.05, 0.2, 0.55, 0.2])
+_BIASES, _BIAS_PRIOR = np.array([-2.0, -1, 0, 1]), np.array([0.05, 0.22, 0.6, 0.13])
 _MOST_MISSING = 0.75
 _MOST_EVIDENCE = 50  # Hidden facts.
 _PRIOR_WEIGHT = 10  # The parts that the first prior counts for.
@@ -36,11 +36,21 @@ class Propensity:
 
     @classmethod
     def fit(cls, ranking: Ranking, situations: Situations, scepticism: float) -> Self:
+        """Each kind of gap is rarer than the one before, and gets more scepticism."""
         parts, places = np.unique(situations.part, return_inverse=True)
-        kinds = [situations.kind == kind for kind in range(situations.kind.max(initial=0) + 1)]
-        odds = np.array([missing_odds(ranking.take(rows), places[rows], len(parts) + 1, scepticism) for rows in kinds])
-        odds = odds.astype(np.float32)
-        return cls(parts, odds, np.zeros_like(odds), *_obscurity(ranking, situations, scepticism))
+        described, obscurity = _obscurity(ranking, situations, scepticism)
+        by_obscurity = np.interp(np.log1p(situations.described), described, obscurity) * ranking.hidden
+        part_odds, count = [], len(parts) + 1
+        for kind in range(situations.kind.max(initial=0) + 1):
+            rows = situations.kind == kind
+            odds = missing_odds(ranking.take(rows), places[rows], count, scepticism * (1 + kind))
+            # What a part lacks because its things are little known must not count twice.
+            hidden = np.bincount(places[rows], ranking.hidden[rows], count)
+            explained = np.bincount(places[rows], by_obscurity[rows], count) / hidden.clip(min=1)
+            explained[hidden == 0] = by_obscurity[rows].sum() / max(hidden.sum(), 1)
+            part_odds.append(np.maximum((1 + odds) * (1 - explained) - 1, odds / 4))
+        table = np.array(part_odds, np.float32)
+        return cls(parts, table, np.zeros_like(table), described, obscurity)
 
     def places(self, situations: Situations) -> Strata:
         """Of each one's part in `parts`, or just past them."""
@@ -83,7 +93,8 @@ class Propensity:
             logs[:, i, j] = np.bincount(strata, -counts * np.log1p(hidden_odds**signs))
             factors[:, i, j] = np.exp(bias) * np.bincount(strata, missing) / np.bincount(strata, expected)
 
-        likelihood, first_multiples = softmax(logs, axis=(1, 2)), softmax(-(np.log(_MULTIPLES) ** 2) / 2)
+        likelihood = softmax(logs, axis=(1, 2))
+        first_multiples = softmax(-((np.log(_MULTIPLES) + 0.5) ** 2) / 2)  # Log-normal, with a mean of one.
         multiples, biases = first_multiples, _BIAS_PRIOR
         for _ in range(_ROUNDS):
             posterior = likelihood * multiples[:, None] * biases
@@ -105,10 +116,11 @@ def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float) -
 
 
 def _obscurity(ranking: Ranking, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:
-    """The top of a part's ranking is its best-described things, so this is the rest of the missing share."""
+    """The missing share at each level of description, beyond that of the best level."""
+    refining = situations.kind != ELSEWHERE
+    ranking, described = ranking.take(refining), np.log1p(situations.described[refining])
     if not ranking.hidden.any():
         return np.zeros(1, np.float32), np.zeros(1, np.float32)
-    described = np.log1p(situations.described)
     edges = np.unique(np.quantile(described, np.arange(1, _LEVELS) / _LEVELS, method="lower"))
     levels = np.unique(np.searchsorted(edges, described), return_inverse=True)[1]
     sizes = np.bincount(levels, ranking.hidden) + 1e-3

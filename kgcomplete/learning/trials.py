@@ -23,13 +23,8 @@ _ROWS_WORTH_THINNING = 30_000
 class Examples(Columns):
     candidates: Candidates
     hidden: Mask  # The others are false, or true and missing from the graph.
-    answers: Ids  # How many the whole graph has to its question.
+    stripped: Mask  # Whether its question is open only because the trial hid all the answers.
     weights: Floats  # How many of the trial's candidates each stands for.
-
-    @property
-    def stripped(self) -> Mask:
-        """Whether its question is open only because the trial hid all the answers."""
-        return self.candidates.situations.is_open & (self.answers > 0)
 
 
 def run_trials(task: Task, plan: Plan, graph: Snapshot, options: Options) -> tuple[Examples | None, Ensemble | None]:
@@ -69,11 +64,12 @@ def _trial(
 
 def _labelled(task: Task, graph: Snapshot, candidates: Candidates, weights: Floats, affected: Triples) -> Examples:
     questions, hidden = candidates.situations.questions, task.holds(graph, candidates.triples)
-    examples = Examples(candidates, hidden, task.answer_counts(graph, questions), weights)
+    stripped = candidates.situations.is_open & (task.answer_counts(graph, questions) > 0)
+    examples = Examples(candidates, hidden, stripped, weights)
     if not task.answers_are_classes:
         return examples
     # Whether a thing's classes are missing depends on how well it is really described, not on what a trial left.
-    situations, stripped = candidates.situations, examples.stripped
+    situations = candidates.situations
     described = np.where(stripped, situations.described, task.situations(graph, candidates.triples).described)
     examples = replace(examples, candidates=replace(candidates, situations=replace(situations, described=described)))
     # What was lost only along with something else, as by the children of a hidden class, comes back with that.

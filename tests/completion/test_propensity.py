@@ -28,7 +28,7 @@ def simulate(missing, count=60_000):
     true = random.random(count) < expit(log_odds)
     stated = true & (random.random(count) >= missing(part, described))
     hidden = stated & (random.random(count) < PLAN.share)
-    signals = np.column_stack([log_odds, random.random(count), np.full(count, np.nan)]).astype(np.float32)
+    signals = np.column_stack([log_odds, described, np.full(count, np.nan)]).astype(np.float32)
     never = np.zeros(count, bool)
     situations = Situations(stack(np.arange(count), 0, ANY), never, part, 0 * part, described.astype(np.float32))
     rows = hidden | ~stated

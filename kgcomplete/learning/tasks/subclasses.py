@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.candidates import Situations
+from kgcomplete.learning.candidates import ELSEWHERE, Situations
 from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
 from kgcomplete.methods.sharing import shared_text
 from kgcomplete.methods.subclasses.hierarchy import Hierarchy
@@ -38,7 +38,7 @@ _PROPERTY_DECLARATIONS = ("rdf:Property", "owl:ObjectProperty", "owl:DatatypePro
 
 
 class Subclasses(Task):
-    """The kinds of gap: 0 is one step down from where the class is, 1 further down, and 2 in another branch."""
+    """The kinds of gap: 0 is one step down from where the class is, and 1 further down in its branch."""
 
     name = "subclasses"
     answers_are_classes = True
@@ -104,7 +104,7 @@ class Subclasses(Task):
         is_open = self.answer_counts(graph, questions) == 0
         is_sibling = overlap(hierarchy.parents, lower, hierarchy.parents, upper) > 0
         is_in_branch = overlap(hierarchy.parents, lower, hierarchy.ancestors, upper) > 0
-        kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], 2).astype(np.int32)
+        kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], ELSEWHERE).astype(np.int32)
         return Situations(questions, is_open, upper, kind, graph.derive(_statements)[lower])
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.candidates import Situations
+from kgcomplete.learning.candidates import ELSEWHERE, Situations
 from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
 from kgcomplete.methods.features import Features
-from kgcomplete.model.matrices import entries, mean_rows, ones_where, scale_columns
+from kgcomplete.model.matrices import entries, mean_rows, ones_where, overlap, scale_columns
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, distinct, stack
@@ -18,7 +18,7 @@ _FAMILIAR = 0.5
 
 
 class Types(Task):
-    """The kinds of gap: 1 is where the linked things stop short of a leaf class too, and 0 is any other."""
+    """The kinds of gap: 0 is the last step down, and 1 the same where the linked things stop short too."""
 
     name = "types"
     answers_are_classes = True
@@ -84,7 +84,9 @@ class Types(Task):
         things, predicates, classes = triples.T
         questions = stack(things, predicates, ANY)
         is_open = self.answer_counts(graph, questions) == 0
-        kind = graph.derive(_among_vague_things)[things].astype(np.int32)
+        has_all_above = overlap(graph.ancestors, classes, graph.types, things) == np.diff(graph.ancestors.indptr)[classes]
+        is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
+        kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
         return Situations(questions, is_open, classes, kind, graph.derive(_statements)[things])
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
@@ -102,6 +104,11 @@ def _newcomers(graph: Snapshot) -> Mask:
     """The same in every trial, so that trials can share the reading of the links. A hub is never new."""
     incoming = np.bincount(graph.links[:, 2], minlength=graph.size)
     return (np.random.default_rng(0).random(graph.size) < _NEWCOMERS) & (incoming <= np.quantile(incoming, 0.95))
+
+
+def _often_narrowest(graph: Snapshot) -> Mask:
+    often: Mask = graph.own_types.sum(axis=0) >= graph.class_sizes / 3
+    return often
 
 
 def _most_types(graph: Snapshot) -> int:
