@@ -3,25 +3,22 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.combiner import Combiner
-from kgcomplete.learning.ensemble import Ensemble, batches
+from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.gaps import Gaps
-from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.guessing import guess_all
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.report import report_on
-from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
 from kgcomplete.learning.sampling import QuestionSample
 from kgcomplete.learning.tasks import task_named
 from kgcomplete.learning.trials import run_trials
 from kgcomplete.methods import default_methods, methods_of
-from kgcomplete.model.inference import Inference, Learned, Report, Review
-from kgcomplete.model.parallel import run_parallel
+from kgcomplete.model.inference import Learned, Report, Review
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
@@ -31,7 +28,6 @@ log = logging.getLogger("kgcomplete")
 _FEWEST_FACTS = 20
 _FEWEST_REVIEWS = 30
 _QUESTIONS_TO_ALIGN = 8000
-_GUESSES_AT_ONCE = 5000
 
 
 def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
@@ -70,7 +66,7 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     owners = ensemble.owners(graph, examples.candidates.triples[:1])
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
-    guesses = _guesses(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
+    guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
     graph.forget()
     graph.terms.memo.clear()
     return Learned(report, guesses, predictor.to_arrays())
@@ -92,42 +88,3 @@ def _ordinary(candidates: Candidates) -> Floats:
     ordered = np.sort(candidates.signals[:: 1 + len(candidates) // 10_000], axis=0)
     median: Floats = ordered[len(ordered) // 2]
     return median
-
-
-def _guesses(
-    predictor: Predictor, graph: Snapshot, answered: Candidates | None, questions: Triples, lowest: float
-) -> list[Inference]:
-    """From the candidates that are at hand, and those of the remaining questions."""
-    floor = min(lowest - 0.005, CONTENDING)
-    found = run_parallel([partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)])
-    parts = [part for part in (_likely(predictor, answered, floor), *found) if part]
-    if not parts:
-        return []
-    candidates = Candidates.joined(parts)
-    candidates = candidates.take(candidates.firsts())
-    confidence = predictor.combiner.confidence(candidates)
-    confidence = shared_among_rivals(predictor.ensemble.task, graph, candidates, confidence).round(2)
-    kept = np.flatnonzero(confidence >= lowest)
-    groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
-    jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
-    return [guess for part in run_parallel(jobs) for guess in part]
-
-
-def _answer(predictor: Predictor, graph: Snapshot, questions: Triples, floor: float) -> Candidates | None:
-    return _likely(predictor, predictor.ensemble.answer(graph, questions), floor)
-
-
-def _likely(predictor: Predictor, candidates: Candidates | None, floor: float) -> Candidates | None:
-    return candidates and candidates.take(predictor.combiner.confidence(candidates) >= floor)
-
-
-def _explained(predictor: Predictor, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[Inference]:
-    """A guess without a reason is not made."""
-    task, decode = predictor.ensemble.task.name, graph.terms.decode
-    reasons = predictor.reasons(graph, candidates, confidence)
-    guesses = []
-    for triple, rating, why in zip(decode(candidates.triples), confidence.tolist(), reasons, strict=True):
-        if why:
-            method, reason = why
-            guesses.append(Inference(triple, rating, task, method, reason.text, tuple(decode(reason.evidence)), run=""))
-    return guesses

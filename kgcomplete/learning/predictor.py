@@ -75,25 +75,22 @@ class Predictor:
     def reasons(self, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[tuple[str, Reason] | None]:
         """For each triple, the method that contributed most among those that can say why, and what it says.
 
-        Where that alone would not make the confidence believable, the next methods add what they have to say.
+        Where its record would not make the confidence believable, the other method with the best record speaks first.
         """
-        reasons: list[tuple[str, Reason] | None] = [None] * len(candidates)
-        if not reasons:
-            return reasons
-        weights, wanting = self.contributions(candidates), np.ones(len(reasons), bool)
+        if not len(candidates):
+            return []
+        weights, wanting = self.contributions(candidates), np.ones(len(candidates), bool)
+        offered: list[list[tuple[str, Reason]]] = [[] for _ in wanting]
         dull = np.array([method.last_resort for method in self.ensemble.methods.values()])
         for choice in np.argsort(-np.where(dull, weights.clip(max=1e-9), weights), axis=1, kind="stable").T:
             for place, (name, method) in enumerate(self.ensemble.methods.items()):
                 rows = np.flatnonzero(wanting & (choice == place)).tolist()
-                for row, reason in zip(
-                    rows, method.explain(graph, candidates.triples[rows]) if rows else (), strict=True
-                ):
-                    earlier = reasons[row]
-                    if not reason or (earlier and weights[row, place] <= 0):
-                        continue
-                    reasons[row] = (earlier[0], earlier[1].joined(reason)) if earlier else (name, reason)
-                    wanting[row] = not earlier and reason.record < _BELIEVABLE * confidence[row]
-        return reasons
+                reasons = method.explain(graph, candidates.triples[rows]) if rows else []
+                for row, reason in zip(rows, reasons, strict=True):
+                    if reason and (not offered[row] or weights[row, place] > 0):
+                        offered[row].append((name, reason))
+                        wanting[row] = reason.record < _BELIEVABLE * confidence[row]
+        return [_told(reasons) if reasons else None for reasons in offered]
 
     def to_arrays(self) -> Arrays:
         task, plan, methods = self.ensemble.task, self.ensemble.plan, self.ensemble.methods
@@ -109,3 +106,9 @@ class Predictor:
         methods = {name: unpack(method_class(stored.task, name), arrays, f"method.{name}") for name in stored.methods}
         ensemble = Ensemble(task_named(stored.task), stored.plan, methods)
         return cls(ensemble, stored.combiner, stored.owners, stored.ordinary, stored.resources)
+
+
+def _told(reasons: list[tuple[str, Reason]]) -> tuple[str, Reason]:
+    method, first = reasons[0]
+    best = max((reason for _, reason in reasons), key=lambda reason: reason.record)
+    return method, first if best is first else best.joined(first)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kgcomplete.learning.candidates import ELSEWHERE
 from kgcomplete.learning.combiner import HIGHEST, Combiner
 from kgcomplete.learning.gaps import Gaps
 from kgcomplete.learning.plateau import Doubles
@@ -16,7 +17,12 @@ _FEWEST_TO_NAME = 20  # Hidden facts of a part.
 
 
 def report_on(graph: Snapshot, examples: Examples, combiner: Combiner, gaps: Gaps, basis: str) -> Report:
-    sentences = [_level(graph, gaps, basis), *_places(graph, examples, combiner, gaps)]
+    unplaced = f"{counted(gaps.unplaced, 'term')} {'has' if gaps.unplaced == 1 else 'have'} no class above."
+    sentences = [
+        *[unplaced] * bool(gaps.unplaced),
+        _level(graph, gaps, basis),
+        *_places(graph, examples, combiner, gaps),
+    ]
     return Report(" ".join(sentences), basis, {"missing": gaps.share}, _tested(examples, combiner))
 
 
@@ -26,15 +32,14 @@ def _level(graph: Snapshot, gaps: Gaps, basis: str) -> str:
     if basis == "stated":
         return f"Confidence rests on the setting that {graph.settings.missing:.0%} of the facts are missing."
     if gaps.share < 0.015:
-        return "The graph looks complete: nearly every likely fact is already there."
+        return f"{'Otherwise the' if gaps.unplaced else 'The'} graph looks complete: nearly every likely fact is there."
     return f"By an estimate from hiding known facts, {gaps.share:.0%} of the facts are missing."
 
 
 def _places(graph: Snapshot, examples: Examples, combiner: Combiner, gaps: Gaps) -> list[str]:
     propensity, sentences = combiner.truth.propensity, []
-    if gaps.unplaced:
-        sentences.append(f"{counted(gaps.unplaced, 'term')} {'has' if gaps.unplaced == 1 else 'have'} no class above.")
     found = examples.candidates.take(examples.hidden & ~examples.stripped)
+    found = found.take(found.situations.kind != ELSEWHERE)
     _, first, places, counts = np.unique(
         found.situations.part, return_index=True, return_inverse=True, return_counts=True
     )

@@ -13,7 +13,7 @@ from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, stack
+from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet, stack
 
 STRIPPED_SHARE = 0.5  # The questions that lose all their answers, over the facts that are hidden one by one.
 _ROWS_WORTH_THINNING = 30_000

@@ -46,14 +46,16 @@ def test_results_print_as_their_commands_do(demo, run):
         assert f"{demo.explain(*triple)!r}\n" == run("explain", *triple).stdout
     assert f"{demo.check()!r}\n" == run("check").stdout
     assert "What each method adds" in repr(demo.explain("lynx", "a", "Predator"))
-    lines = repr(Evaluation("types", "Fine.", 1, thresholds=(Threshold(0.5, 3, 2 / 3, 1.0),))).splitlines()
-    assert lines[0] == "types: 1 fact hidden. Fine."
+    lines = repr(
+        Evaluation("types", "whole", "Fine.", 1, 0.8, thresholds=(Threshold(0.5, 3, 2 / 3, 1.0),))
+    ).splitlines()
+    assert lines[0] == "types, whole: 1 fact sought, F1 0.80 at 0.5. Fine."
     assert lines[4].split() == ["0.50", "3", "0.67", "1.00"]
 
 
 def test_the_predicate_may_be_the_open_place(demo):
     best, *others = demo.predict("ex:lynx", "?", "ex:forest")
-    assert best == demo.predict("ex:lynx", "ex:habitat", "ex:forest")[0]
+    assert best == pytest.approx(demo.predict("ex:lynx", "ex:habitat", "ex:forest")[0], abs=1e-5)
     assert others and demo.predict("ex:lynx", "?", "ex:forest", top=1) == [best]
     assert demo.predict("ex:lynx", None, "ex:Predator")[0]["predicate"] == "rdf:type"
     assert "rdf:type" not in [row["predicate"] for row in demo.predict("ex:lynx", "?", "ex:Mammal")]

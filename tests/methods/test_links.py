@@ -100,7 +100,8 @@ def test_a_path_reason_gives_the_path_the_rule_and_its_record(world):
     (reason,) = Paths.fit(world, Options()).explain(world, ids(world, ("p0", "nationality", "land0")))
     assert reason.text == (
         "p0 born town0, and town0 in land0; "
-        "the rule 'if X born A and A in Y, then X nationality Y' holds in 58 of 59 cases checked."
+        "the rule 'if X born A and A in Y, then X nationality Y' holds in 58 of 59 cases checked, "
+        "and matches 1 thing with no such value at all."
     )
     assert list(map(list, reason.evidence)) == ids(world, ("p0", "born", "town0"), ("town0", "in", "land0")).tolist()
 
@@ -123,7 +124,8 @@ def test_a_constant_reason_has_a_record_that_can_be_counted():
     model = Constants.fit(graph, Options())
     (reason,) = model.explain(graph, ids(graph, ("p9", "job", "footballer")))
     assert re.fullmatch(
-        r"p9 playsFor Arsenal; .*if X playsFor Arsenal, then X job footballer.* 8 of 10 cases checked.", reason.text
+        r"p9 playsFor Arsenal; .*if X playsFor Arsenal, then X job footballer.* 8 of 8 .* matches 2 things .*",
+        reason.text,
     )
     for question in (("p9", "job", "?"), ("?", "job", "footballer")):
         assert (

@@ -77,7 +77,10 @@ def test_a_class_joins_those_described_like_it(ask):
     described = """:Bilge rdfs:subClassOf :Pump; rdfs:comment "Drains water from a hull." .
         :Spur rdfs:subClassOf :Gear; rdfs:comment "Has straight teeth." . :C1 rdfs:comment "Lifts water uphill." ."""
     reasons = dict(ask("resemblance", TOOLS + described))
-    assert reasons["Pump"] == "It is described like Bilge, which is under Pump: they share 'water'."
+    assert reasons["Pump"] == (
+        "It is described like Bilge, which is under Pump: they share 'water'. "
+        "Of the 2 classes most like it, 1 is there."
+    )
     assert not reasons.get("Gear")
 
 

@@ -84,7 +84,9 @@ class Types(Task):
         things, predicates, classes = triples.T
         questions = stack(things, predicates, ANY)
         is_open = self.answer_counts(graph, questions) == 0
-        has_all_above = overlap(graph.ancestors, classes, graph.types, things) == np.diff(graph.ancestors.indptr)[classes]
+        has_all_above = (
+            overlap(graph.ancestors, classes, graph.types, things) == np.diff(graph.ancestors.indptr)[classes]
+        )
         is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
         kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
         return Situations(questions, is_open, classes, kind, graph.derive(_statements)[things])

@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason
 from kgcomplete.methods.links.arrays import Array, Table, in_batches, pairs, spans, totals
 from kgcomplete.methods.links.roles import Roles
 from kgcomplete.methods.links.steps import Steps, answered
-from kgcomplete.methods.text import bags_of_words
-from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
+from kgcomplete.methods.text import bags_of_words, words
+from kgcomplete.model.matrices import indicator, ones_where, row_of, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Triples, stack
+
+_WHOLE_NAME = 0.9  # Of its words, by weight.
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +65,11 @@ class Context(Method):
         reasons: list[Reason | None] = []
         edges = steps.oriented(triples)
         slots = steps.slot(edges[:, 2], steps.back[edges[:, 1]])
-        for (_, step, end), slot in zip(edges.tolist(), slots.tolist(), strict=True):
+        mentioned = graph.derive(_Texts).between(edges[:, 0], edges[:, 2])[0] > _WHOLE_NAME
+        for (start, step, end), slot, is_named in zip(edges.tolist(), slots.tolist(), mentioned, strict=True):
+            if is_named:
+                reasons.append(_mention(graph, start, end))
+                continue
             if not slot:
                 reasons.append(None)
                 continue
@@ -73,6 +80,17 @@ class Context(Method):
             )
             reasons.append(Reason(text, (steps.fact(*example),), float(steps.fan[slot] / steps.slot_count[step])))
         return reasons
+
+
+def _mention(graph: Snapshot, start: int, end: int) -> Reason:
+    """Its evidence is the texts that share a word with the name. An IRI stands in no triple."""
+    name, texts = set(words(graph.label(end))), graph.attributes[row_of(graph.derive(_texts_by_thing), start)]
+    evidence = tuple((s, p, o) for s, p, o in texts.tolist() if name.intersection(words(graph.label(o))))
+    return Reason(f"The name or text of {graph.label(start)} mentions {graph.label(end)}.", evidence[:2])
+
+
+def _texts_by_thing(graph: Snapshot) -> csr_array:
+    return indicator(graph.attributes[:, 0], np.arange(len(graph.attributes)), (graph.size, len(graph.attributes)))
 
 
 def _by_popularity(graph: Snapshot) -> Array:

@@ -118,8 +118,8 @@ class Embedding(Method):
             for row, group in groupby(nearest, key=itemgetter(0)):
                 known = [case[1:] for case in group]
                 named = ", and ".join(steps.phrase(*case) for case in known)
-                text = f"Only the embedding suggests it; the nearest known cases are: {named}."
-                reasons[row] = Reason(text, tuple(steps.fact(*case) for case in known))
+                text = f"The embedding suggests it; the nearest known cases are: {named}."
+                reasons[row] = Reason(text, tuple(steps.fact(*case) for case in known), record=0)
         return reasons
 
     def _likeness(self, first: Ids, second: Ids) -> Array:

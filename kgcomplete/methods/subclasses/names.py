@@ -46,8 +46,17 @@ class Names(Clue):
             how = "is built on" if holds[lower, named] >= _HEAD else "contains"
             under = "" if named == upper else f", which is under {graph.label(upper)}"
             evidence = (*labels.get(lower, ()), *labels.get(named, ()), *graph.derive(Hierarchy).path(named, upper))
-            return Reason(f"Its name {how} the name of {graph.label(named)}{under}.", evidence)
+            own, theirs = _matching_names(graph, lower, named)
+            return Reason(f"{own} {how} {theirs} {graph.label(named)}{under}.", evidence)
         return None
+
+
+def _matching_names(graph: Snapshot, lower: int, named: int) -> tuple[str, str]:
+    """How to refer to the two names. A reader who sees only the labels cannot follow a match between synonyms."""
+    own, theirs = ([" ".join(name) for name in wording(graph).names[c]] for c in (lower, named))
+    matches = [(i, j) for i, name in enumerate(own) for j, part in enumerate(theirs) if part and part in name]
+    i, j = min(matches, key=sum, default=(0, 0))
+    return f"Its other name '{own[i]}'" if i else "Its name", f"'{theirs[j]}', another name of" if j else "the name of"
 
 
 def _containment(graph: Snapshot) -> csr_array:

@@ -1,0 +1,76 @@
+"""The whole graph's guesses, rated and explained."""
+
+from functools import partial
+from itertools import compress
+
+import numpy as np
+
+from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.ensemble import batches
+from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
+from kgcomplete.model.inference import Inference
+from kgcomplete.model.parallel import run_parallel
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.triples import Triples, TripleSet, stack
+from kgcomplete.model.view import PLAUSIBLE
+
+_GUESSES_AT_ONCE = 5000
+_HARDLY_SURER = 0.035
+
+
+def guess_all(
+    predictor: Predictor, graph: Snapshot, answered: Candidates | None, questions: Triples, lowest: float
+) -> list[Inference]:
+    """From the candidates that are at hand, and those of the remaining questions."""
+    floor = min(lowest - 0.005, CONTENDING)
+    found = run_parallel([partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)])
+    parts = [part for part in (_likely(predictor, answered, floor), *found) if part]
+    if not parts:
+        return []
+    candidates = Candidates.joined(parts)
+    candidates = candidates.take(candidates.firsts())
+    confidence = predictor.combiner.confidence(candidates)
+    confidence = shared_among_rivals(predictor.ensemble.task, graph, candidates, confidence).round(2)
+    kept = np.flatnonzero(confidence >= lowest)
+    groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
+    jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
+    guesses = [guess for part in run_parallel(jobs) for guess in part]
+    return _narrowest(graph, guesses) if predictor.ensemble.task.answers_are_classes else guesses
+
+
+def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:
+    """A guess that is hardly surer than a narrower one is left to follow from that."""
+    triples, confidence = graph.terms.encode(g.triple for g in guesses), np.array([g.confidence for g in guesses])
+    different, above = TripleSet(triples), graph.strict_ancestors[triples[:, 2]].tocoo()
+    wider = different.find(stack(triples[above.row, 0], triples[above.row, 1], above.col))
+    from_below = np.zeros(len(different))
+    np.maximum.at(from_below, wider[wider >= 0], confidence[above.row[wider >= 0]])
+    from_below = from_below[different.find(triples)]
+    adds = (
+        (confidence - from_below > _HARDLY_SURER)
+        | ((confidence >= PLAUSIBLE) & (from_below < PLAUSIBLE))
+        | (from_below == 0)
+    )
+    return list(compress(guesses, adds))
+
+
+def _answer(predictor: Predictor, graph: Snapshot, questions: Triples, floor: float) -> Candidates | None:
+    return _likely(predictor, predictor.ensemble.answer(graph, questions), floor)
+
+
+def _likely(predictor: Predictor, candidates: Candidates | None, floor: float) -> Candidates | None:
+    return candidates and candidates.take(predictor.combiner.confidence(candidates) >= floor)
+
+
+def _explained(predictor: Predictor, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[Inference]:
+    """A guess without a reason is not made."""
+    task, decode = predictor.ensemble.task.name, graph.terms.decode
+    reasons = predictor.reasons(graph, candidates, confidence)
+    guesses = []
+    for triple, rating, why in zip(decode(candidates.triples), confidence.tolist(), reasons, strict=True):
+        if why:
+            method, reason = why
+            guesses.append(Inference(triple, rating, task, method, reason.text, tuple(decode(reason.evidence)), run=""))
+    return guesses
