@@ -62,8 +62,7 @@ class Classifier:
         """logit y. An open question's candidates are rated as the checked rows were."""
         scores, missing = np.empty(len(signals), np.float32), self.propensity.missing(situations)
         for network, rows in ((self.networks[0], ~situations.is_open), (self.networks[-1], situations.is_open)):
-            folds = _folds(situations)[rows] if out_of_fold else None
-            scores[rows] = network.log_odds(signals[rows], missing[rows], folds)
+            scores[rows] = network.log_odds(signals[rows], missing[rows], _folds(situations)[rows], out_of_fold)
         return scores
 
 
@@ -75,7 +74,7 @@ def _training_set(plan: Plan, rows: Labelled, missing: Floats, local_missing: Fl
 
 
 def _ranking(plan: Plan, network: Network, rows: Labelled, local_missing: Floats) -> Ranking:
-    scores = network.log_odds(rows.signals, local_missing, _folds(rows.situations))
+    scores = network.log_odds(rows.signals, local_missing, _folds(rows.situations), out_of_fold=True)
     return Ranking.of(plan, scores, rows.hidden, rows.weights)
 
 

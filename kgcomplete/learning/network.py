@@ -18,6 +18,7 @@ _MISSING_SCALE = 8  # Makes it vary about as much as the other inputs do.
 # With n cases: updates over √n, and the noise on the inputs and the weight decay times √n.
 _UPDATES, _NOISE, _DECAY = 20, 17, 20
 _UPDATE_LIMITS = 200, 3000
+_MOST_MARKED_DOWN = 1  # In log odds, by the networks that may know a candidate by heart as "not hidden".
 _ROWS_AT_ONCE = 4000
 
 
@@ -90,8 +91,8 @@ class Network:
             optimiser.step()
         return replace(self, layers=[[part.detach().numpy() for part in layer] for layer in tensors])
 
-    def log_odds(self, signals: Floats, local_missing: Floats, folds: Ids | None = None) -> Floats:
-        """logit y: by the network that never saw each row's fold or, without `folds`, the mean of all."""
+    def log_odds(self, signals: Floats, local_missing: Floats, folds: Ids, out_of_fold: bool) -> Floats:
+        """logit y, by the network that never saw each row's fold, or else the mean of all, which is steadier."""
         scores = np.empty((len(signals), FOLDS), np.float32)
         for start in range(0, len(signals), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
@@ -99,7 +100,8 @@ class Network:
             for depth, (matrix, bias) in enumerate(self.layers):
                 values = (values.clip(min=0) if depth else values) @ matrix + bias
             scores[rows] = values[..., 0].T
-        return scores.mean(axis=1) if folds is None else scores[np.arange(len(scores)), folds]
+        unbiased = scores[np.arange(len(scores)), folds]
+        return unbiased if out_of_fold else np.maximum(scores.mean(axis=1), unbiased - _MOST_MARKED_DOWN)
 
     def _inputs(self, signals: Floats, local_missing: Floats) -> Floats:
         return np.column_stack([self.scaling.inputs(signals), _MISSING_SCALE * local_missing])

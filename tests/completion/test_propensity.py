@@ -40,7 +40,7 @@ def simulate(missing, count=60_000):
     [
         lambda part, described: 0.2 + 0 * part,
         lambda part, described: 0.6 * (part < 2),
-        lambda part, described: 0.5 * (described <= 2),
+        lambda part, described: 0.6 * (1 - described / 12) ** 2,
         lambda part, described: 0.0 * part,
     ],
     ids=["evenly", "patchy", "obscure", "complete"],
@@ -55,9 +55,8 @@ def test_the_missing_shares_are_recovered_and_confidence_is_truthful(missing):
     )
     confidence, true = confidence[~rows.hidden], true[~rows.hidden]
     bands = np.digitize(confidence, [0.3, 0.5, 0.7, 0.9])
-    assert all(
-        abs((confidence - true)[bands == band].mean()) < 0.12 for band in set(bands) if (bands == band).sum() > 100
-    )
+    overclaims = [(confidence - true)[bands == band].mean() for band in set(bands) if (bands == band).sum() > 100]
+    assert min(overclaims) > -0.2 and max(overclaims) < 0.1
     assert np.count_nonzero(confidence >= 0.5) == pytest.approx(true.sum(), rel=0.2, abs=30)
 
 

@@ -192,7 +192,7 @@ def test_results_go_into_data_frames(zoo):
     assert rows[0] == {"s": "http://example.org/lynx", "c": 0.8, "day": date(2020, 1, 2), "none": None}
     assert list(pandas.DataFrame(rows)["c"]) == [0.8, 1]
     assert list(pandas.DataFrame(zoo.guesses(":zebra"))["confidence"]) == [0.57]
-    assert list(pandas.DataFrame(zoo.status().runs)["plausible"]) == [3]
+    assert list(pandas.DataFrame(zoo.status().runs)["plausible"]) == [2]
     assert repr(rows).splitlines()[1].split() == ["http://example.org/lynx", "0.8", "2020-01-02"]
     assert "&lt;b&gt;" in zoo.query('SELECT ("<b>" AS ?x) {}')._repr_html_()
     assert "3 inferred" in repr(zoo)
