@@ -8,22 +8,18 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from kgcomplete.completion.ranked import Ranked
-
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.combiner import Combiner
-from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.tasks import task_named
 from kgcomplete.learning.tasks.base import Plan, Task
-from kgcomplete.learning.trials import Examples, hiding, run_trials
+from kgcomplete.learning.trials import Examples, run_trials
 from kgcomplete.methods import default_methods
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Mask, Terms, TripleSet, distinct, stack
+from kgcomplete.model.triples import Mask, Terms, distinct
 from kgcomplete.reading import read
 
 SEEDS = 3
-MOST_ASKED = 3000
 FEWEST_FACTS = 100
 
 
@@ -33,26 +29,15 @@ def snapshot_of(path: Path) -> Snapshot:
     return deduce(terms, distinct(terms.ids(document.terms)[document.quads[:, :3]]), Settings())
 
 
-def average_precision(examples: Examples, columns: Mask, plan: Plan, seed: int = 0) -> float:
-    """Out of fold, for a combiner that sees only these signals."""
-    signals = examples.signals
-    signals = replace(signals, values=signals.values[:, columns], owners=signals.owners[columns])
-    scores = Combiner.fit(replace(examples, signals=signals), plan.trees, seed).log_odds(signals)
-    ranked = Ranked.of(scores, examples.hidden, examples.weights, signals.strata)
-    precision = ranked.found.cumsum() / (ranked.found + ranked.others).cumsum()
-    return float(np.average(precision, weights=ranked.found))
-
-
-def proposals(task: Task, plan: Plan, graph: Snapshot, options: Options) -> Mask:
-    """(hidden facts, methods): which propose each in one more trial, when asked for its object."""
-    random, facts = np.random.default_rng(options.seed), task.facts(graph)
-    hidden = random.permutation(facts)[: round(plan.share * len(facts))]
-    rest, asked = hiding(task, graph, hidden, random), hidden[:MOST_ASKED]
-    asked = asked[~task.holds(rest, asked)]
-    questions = distinct(stack(asked[:, 0], asked[:, 1], ANY))
-    methods = Ensemble.fit(task, plan, rest, options).methods
-    alone = (Ensemble(task, plan, {name: method}) for name, method in methods.items())
-    return np.column_stack([TripleSet(one.candidates(rest, questions, plan.top)).contains(asked) for one in alone])
+def average_precision(task: Task, plan: Plan, examples: Examples, columns: Mask, seed: int = 0) -> float:
+    """Of the hidden facts, out of fold, for a combiner that sees only these signals."""
+    candidates = replace(examples.candidates, signals=examples.candidates.signals[:, columns])
+    examples = replace(examples, candidates=candidates)
+    judged = examples.take(examples.stripped | ~candidates.situations.is_open)
+    scores = Combiner.fit(task, plan, examples, seed).log_odds(judged.candidates, out_of_fold=True)
+    ranked = judged.take(np.argsort(-scores))
+    found = ranked.weights * ranked.hidden
+    return float(np.average(found.cumsum() / ranked.weights.cumsum(), weights=found))
 
 
 def ablate(task: Task, graph: Snapshot) -> None:
@@ -60,15 +45,13 @@ def ablate(task: Task, graph: Snapshot) -> None:
         sys.exit(f"An ablation takes {FEWEST_FACTS} facts of its task.")
     options = Options(methods=default_methods(task.name))
     plan = task.plan(graph, options.effort)
-    examples, _ = run_trials(task, plan, graph, options)
-    owners, proposed = examples.signals.owners, proposals(task, plan, graph, options)
-    whole = [average_precision(examples, owners >= 0, plan, seed) for seed in range(SEEDS)]
-    noise, reached = np.std(whole, ddof=1), proposed.any(axis=1).mean()
-    print(f"  all methods   average precision {np.mean(whole):.4f} ± {noise:.4f}   propose {reached:.1%}")
+    examples, ensemble = run_trials(task, plan, graph, options)
+    owners = ensemble.owners(graph, examples.candidates.triples[:1])
+    whole = [average_precision(task, plan, examples, owners >= 0, seed) for seed in range(SEEDS)]
+    print(f"  all methods   average precision {np.mean(whole):.4f} ± {np.std(whole, ddof=1):.4f}")
     for place, name in enumerate(options.methods):
-        change = average_precision(examples, owners != place, plan) - np.mean(whole)
-        sole = (proposed[:, place] & (proposed.sum(axis=1) == 1)).mean()
-        print(f"  {name:13} without it {change:+.4f}   it alone proposes {sole:.1%}", flush=True)
+        change = average_precision(task, plan, examples, owners != place) - np.mean(whole)
+        print(f"  {name:13} without it {change:+.4f}", flush=True)
 
 
 if __name__ == "__main__":
