@@ -30,12 +30,15 @@ class Answerability:
     @classmethod
     def fit(cls, plan: Plan, examples: Examples, log_odds: Floats, seed: int) -> Self:
         """`examples` answer open questions, and have these log odds of being true if there is an answer."""
-        weights = examples.weights * expit(log_odds)
+        weights = examples.weights * _shares_of_question(plan, examples, expit(log_odds))
         drawn = np.random.default_rng(seed).random(len(weights)) < _DRAWS * weights
         drawn[weights.argmax()] = True
         candidates, stripped = examples.candidates.take(drawn), examples.stripped[drawn]
         reads_signals = len(TripleSet(candidates.situations.questions[stripped])) >= _FEWEST_FOR_SIGNALS
-        inputs, weights = _inputs(candidates, log_odds[drawn], reads_signals), weights[drawn].clip(min=1 / _DRAWS)
+        inputs, weights = (
+            _inputs(candidates, log_odds[drawn], reads_signals),
+            weights[drawn].clip(min=1 / _DRAWS).astype(np.float32),
+        )
         rows = Labelled(inputs, candidates.situations, stripped, weights, checked=np.zeros_like(stripped))
         return cls(Classifier.fit(plan, rows, _SCEPTICISM, seed), reads_signals)
 
@@ -43,10 +46,22 @@ class Answerability:
         """`log_factor` says how much more is missing than was estimated."""
         situations, propensity = candidates.situations, self.classifier.propensity
         has_answer = self.classifier.log_odds(_inputs(candidates, log_odds, self.reads_signals), situations)
-        by_plateau = true_if_unstated(has_answer, propensity.log_missing(situations) + log_factor, exceptions)
+        # The more values are usual, the less likely that all were left out, and the likelier that there are none.
+        exceptional = exceptions * (2.0 * situations.most_answers - 2).clip(min=1)
+        by_plateau = true_if_unstated(has_answer, propensity.log_missing(situations) + log_factor, exceptional)
         answered = expit(has_answer) * (1 - propensity.missing(situations))
-        chance: Doubles = np.maximum(by_plateau, answered**_USUAL * min(np.exp(log_factor), 1))
+        by_custom = answered ** situations.most_answers.clip(min=_USUAL)
+        chance: Doubles = np.maximum(by_plateau, by_custom * min(np.exp(log_factor), 1))
         return chance
+
+
+def _shares_of_question(plan: Plan, examples: Examples, chances: Floats) -> Doubles:
+    """A question is one piece of evidence, however many likely answers it has."""
+    questions = examples.candidates.situations.questions
+    question = 2 * TripleSet(questions).find(questions) + examples.stripped
+    times_asked = np.where(examples.stripped, 1, plan.trials)
+    shares: Doubles = chances / (np.bincount(question, chances)[question] / times_asked).clip(min=1)
+    return shares
 
 
 def _inputs(candidates: Candidates, log_odds: Floats, reads_signals: bool) -> Floats:

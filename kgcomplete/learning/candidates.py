@@ -38,6 +38,7 @@ class Situations(Columns):
 
     questions: Triples  # The question that it answers, with ANY in the place of the answer.
     is_open: Mask  # Whether the graph has no answer to that question.
+    most_answers: Ids  # See `Task.most_answers`.
     part: Ids  # The class or relation that it would add to.
     kind: Ids  # The kind of gap that it would fill, as its task numbers them from 0 to ELSEWHERE.
     described: Floats  # How much is said of the thing that the question is about.

@@ -48,12 +48,9 @@ def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:
     from_below = np.zeros(len(different))
     np.maximum.at(from_below, wider[wider >= 0], confidence[above.row[wider >= 0]])
     from_below = from_below[different.find(triples)]
-    adds = (
-        (confidence - from_below > _HARDLY_SURER)
-        | ((confidence >= PLAUSIBLE) & (from_below < PLAUSIBLE))
-        | (from_below == 0)
-    )
-    return list(compress(guesses, adds))
+    is_surer = (confidence - from_below > _HARDLY_SURER) | (from_below == 0)
+    is_alone_plausible = (confidence >= PLAUSIBLE) & (from_below < PLAUSIBLE)
+    return list(compress(guesses, is_surer | is_alone_plausible))
 
 
 def _answer(predictor: Predictor, graph: Snapshot, questions: Triples, floor: float) -> Candidates | None:

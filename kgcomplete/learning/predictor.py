@@ -57,7 +57,7 @@ class Predictor:
         task, different = self.ensemble.task, TripleSet(triples)
         candidates = self.candidates(graph, different.triples)
         confidence = self.combiner.confidence(candidates)
-        contested = distinct(candidates.situations.questions[contenders(task, graph, candidates, confidence)])
+        contested = distinct(candidates.situations.questions[contenders(candidates.situations, confidence)])
         if len(contested) and (rivals := self.ensemble.answer(graph, contested)):
             rivals = rivals.take(~different.contains(rivals.triples))
             candidates = Candidates.joined([candidates, rivals])

@@ -106,7 +106,7 @@ class Propensity:
         return replace(self, corrections=corrections)
 
 
-def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float) -> Doubles:
+def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float | Doubles) -> Doubles:
     """y m / (y m + 1 − y), for logit y and log m, and then × m / (m + exceptions).
 
     Even of the surest candidates some are exceptions, and these look just like gaps.

@@ -1,11 +1,10 @@
 """Answers to one question compete: a person has one birthplace, however many are likely."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from kgcomplete.learning.candidates import Candidates
+from kgcomplete.learning.candidates import Candidates, Situations
 from kgcomplete.learning.combiner import HIGHEST
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.tasks.base import Task
@@ -17,12 +16,9 @@ CONTENDING = 0.03  # An answer with less confidence takes nothing from the other
 _FURTHEST, _BISECTIONS = 48, 16
 
 
-def contenders(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> NDArray[np.intp]:
+def contenders(situations: Situations, confidence: Doubles) -> Mask:
     """The rows that compete: answers to an open question, and to one that takes a single answer."""
-    rows = np.flatnonzero(confidence >= CONTENDING)
-    situations = candidates.situations.take(rows)
-    competing: NDArray[np.intp] = rows[situations.is_open | (task.most_answers(graph, situations.questions) == 1)]
-    return competing
+    return (confidence >= CONTENDING) & (situations.is_open | (situations.most_answers == 1))
 
 
 def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> Doubles:
@@ -30,7 +26,7 @@ def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, con
 
     An answer does not compete with the classes above and below it. No triple may be repeated.
     """
-    rows = contenders(task, graph, candidates, confidence)
+    rows = np.flatnonzero(contenders(candidates.situations, confidence))
     if not len(rows):
         return confidence
     questions = TripleSet(candidates.situations.questions[rows])

@@ -30,7 +30,9 @@ def simulate(missing, count=60_000):
     hidden = stated & (random.random(count) < PLAN.share)
     signals = np.column_stack([log_odds, described, np.full(count, np.nan)]).astype(np.float32)
     never = np.zeros(count, bool)
-    situations = Situations(stack(np.arange(count), 0, ANY), never, part, 0 * part, described.astype(np.float32))
+    situations = Situations(
+        stack(np.arange(count), 0, ANY), never, 0 * part + 9, part, 0 * part, described.astype(np.float32)
+    )
     rows = hidden | ~stated
     return Labelled(signals, situations, hidden, np.ones(count, np.float32), never).take(rows), true[rows]
 

@@ -74,7 +74,8 @@ class Links(Task):
         start, step, _ = steps.turned(edges, open_behind & ~open_ahead).T
         is_open = open_ahead | open_behind
         described = graph.derive(_statements)[graph.unmirrored(triples)[:, 0]]
-        return Situations(_questions(start, step), is_open, relations, step % 2 * is_open, described)
+        most_answers = graph.derive(_most_ends)[step]
+        return Situations(_questions(start, step), is_open, most_answers, relations, step % 2 * is_open, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         steps = graph.derive(Steps)

@@ -105,7 +105,9 @@ class Subclasses(Task):
         is_sibling = overlap(hierarchy.parents, lower, hierarchy.parents, upper) > 0
         is_in_branch = overlap(hierarchy.parents, lower, hierarchy.ancestors, upper) > 0
         kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], ELSEWHERE).astype(np.int32)
-        return Situations(questions, is_open, upper, kind, graph.derive(_statements)[lower])
+        return Situations(
+            questions, is_open, self.most_answers(graph, questions), upper, kind, graph.derive(_statements)[lower]
+        )
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         counts: Ids = np.diff(graph.parents.indptr)[questions[:, 0]]

@@ -89,7 +89,9 @@ class Types(Task):
         )
         is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
         kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
-        return Situations(questions, is_open, classes, kind, graph.derive(_statements)[things])
+        return Situations(
+            questions, is_open, self.most_answers(graph, questions), classes, kind, graph.derive(_statements)[things]
+        )
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         counts: Ids = np.diff(graph.own_types.indptr)[questions[:, 0]]
