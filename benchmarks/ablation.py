@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.tasks import task_named
