@@ -8,17 +8,17 @@ from kgcomplete.evaluation.results import Evaluation, Threshold
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.report import bands_of
 from kgcomplete.learning.tasks.base import Task
+from kgcomplete.model.matrices import widened
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Mask, Triples, TripleSet, stack
+from kgcomplete.model.triples import Mask, Triples, TripleSet
 from kgcomplete.model.view import PLAUSIBLE
 
 
 def with_wider_classes(task: Task, graph: Snapshot, triples: Triples, confidence: Doubles) -> tuple[Triples, Doubles]:
     """Each triple once, with those that name a class above its own, at the highest confidence that implies it."""
     if task.answers_are_classes:
-        above = graph.ancestors[triples[:, 2]].tocoo()
-        triples = np.concatenate([triples, stack(triples[above.row, 0], triples[above.row, 1], above.col)])
-        confidence = np.concatenate([confidence, confidence[above.row]])
+        narrower, implied = widened(triples, graph.ancestors)
+        triples, confidence = np.concatenate([triples, implied]), np.concatenate([confidence, confidence[narrower]])
     different = TripleSet(triples)
     highest = np.zeros(len(different))
     np.maximum.at(highest, different.find(triples), confidence)

@@ -11,7 +11,7 @@ from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Method
-from kgcomplete.model.matrices import indicator
+from kgcomplete.model.matrices import indicator, widened
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -100,13 +100,12 @@ def _behind_best(scores: Floats, question: NDArray[np.intp], is_rival: Mask) -> 
 def _nested(graph: Snapshot, triples: Triples, is_rival: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs of rows: a rival, and a triple that says the same of a wider class."""
     rivals, different = np.flatnonzero(is_rival), TripleSet(triples)
-    above = graph.ancestors[triples[rivals, 2]].tocoo()
-    narrower = rivals[above.row]
-    wider = different.find(stack(triples[narrower, 0], triples[narrower, 1], above.col))
+    narrower, implied = widened(triples[rivals], graph.ancestors)
+    wider = different.find(implied)
     found = wider >= 0
     by_place = indicator(different.find(triples), np.arange(len(triples)), (len(different), len(triples)))
     pair, rows = by_place[wider[found]].nonzero()
-    return narrower[found][pair], rows
+    return rivals[narrower[found][pair]], rows
 
 
 def _best_below(scores: Floats, narrower: NDArray[np.intp], wider: NDArray[np.intp]) -> Floats:

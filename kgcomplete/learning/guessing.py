@@ -11,9 +11,10 @@ from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
 from kgcomplete.model.inference import Inference
+from kgcomplete.model.matrices import widened
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Triples, TripleSet, stack
+from kgcomplete.model.triples import Triples, TripleSet
 from kgcomplete.model.view import PLAUSIBLE
 
 _GUESSES_AT_ONCE = 5000
@@ -43,10 +44,10 @@ def guess_all(
 def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:
     """A guess that is hardly surer than a narrower one is left to follow from that."""
     triples, confidence = graph.terms.encode(g.triple for g in guesses), np.array([g.confidence for g in guesses])
-    different, above = TripleSet(triples), graph.strict_ancestors[triples[:, 2]].tocoo()
-    wider = different.find(stack(triples[above.row, 0], triples[above.row, 1], above.col))
+    different, (narrower, implied) = TripleSet(triples), widened(triples, graph.strict_ancestors)
+    wider = different.find(implied)
     from_below = np.zeros(len(different))
-    np.maximum.at(from_below, wider[wider >= 0], confidence[above.row[wider >= 0]])
+    np.maximum.at(from_below, wider[wider >= 0], confidence[narrower[wider >= 0]])
     from_below = from_below[different.find(triples)]
     is_surer = (confidence - from_below > _HARDLY_SURER) | (from_below == 0)
     is_alone_plausible = (confidence >= PLAUSIBLE) & (from_below < PLAUSIBLE)

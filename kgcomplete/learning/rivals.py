@@ -8,9 +8,9 @@ from kgcomplete.learning.candidates import Candidates, Situations
 from kgcomplete.learning.combiner import HIGHEST
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.tasks.base import Task
-from kgcomplete.model.matrices import indicator
+from kgcomplete.model.matrices import indicator, widened
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Mask, Triples, TripleSet, stack
+from kgcomplete.model.triples import Mask, Triples, TripleSet
 
 CONTENDING = 0.03  # An answer with less confidence takes nothing from the others.
 _FURTHEST, _BISECTIONS = 48, 16
@@ -56,7 +56,7 @@ def _children(task: Task, graph: Snapshot, triples: Triples) -> csr_array:
     """From each triple to those that say the same of a class just below."""
     if not task.answers_are_classes:
         return csr_array((len(triples), len(triples)))
-    above, different = graph.parents[triples[:, 2]].tocoo(), TripleSet(triples)
-    wider = different.find(stack(triples[above.row, 0], triples[above.row, 1], above.col))
+    different, (narrower, implied) = TripleSet(triples), widened(triples, graph.parents)
+    wider = different.find(implied)
     rows = np.argsort(different.find(triples))
-    return indicator(rows[wider[wider >= 0]], above.row[wider >= 0], (len(triples), len(triples)))
+    return indicator(rows[wider[wider >= 0]], narrower[wider >= 0], (len(triples), len(triples)))

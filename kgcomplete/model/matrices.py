@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from kgcomplete.model.triples import Floats, Ids
+from kgcomplete.model.triples import Floats, Ids, Triples, stack
 
 
 def indicator(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
@@ -27,6 +27,12 @@ def transitive_closure(steps: csr_array) -> csr_array:
         frontier = ones_where(ones_where(frontier @ steps) - reached)
         reached = reached + frontier
     return ones_where(reached)
+
+
+def widened(triples: Triples, above: csr_array) -> tuple[Ids, Triples]:
+    """Each triple with every class above its object in that one's place: the row that it came from, and itself."""
+    pairs = above[triples[:, 2]].tocoo()
+    return pairs.row, stack(triples[pairs.row, 0], triples[pairs.row, 1], pairs.col)
 
 
 def row_of(matrix: csr_array, row: int) -> Ids:

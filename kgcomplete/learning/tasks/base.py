@@ -8,9 +8,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.learning.candidates import Situations
+from kgcomplete.model.matrices import widened
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids, Mask, Triples, stack
+from kgcomplete.model.triples import Floats, Ids, Mask, Triples
 
 NEARLY_ALL = 0.95
 _LARGEST_FAMILY = 20
@@ -75,10 +76,7 @@ class Task(ABC):
 
     def implied(self, graph: Snapshot, triples: Triples) -> Triples:
         """Weaker triples to score beside the proposed ones."""
-        if not self.answers_are_classes:
-            return triples[:0]
-        above = graph.ancestors[triples[:, 2]].tocoo()
-        return stack(triples[above.row, 0], triples[above.row, 1], above.col)
+        return widened(triples, graph.ancestors)[1] if self.answers_are_classes else triples[:0]
 
     # Rating
 

@@ -84,14 +84,12 @@ class Types(Task):
         things, predicates, classes = triples.T
         questions = stack(things, predicates, ANY)
         is_open = self.answer_counts(graph, questions) == 0
-        has_all_above = (
-            overlap(graph.ancestors, classes, graph.types, things) == np.diff(graph.ancestors.indptr)[classes]
-        )
+        ancestors_held = overlap(graph.ancestors, classes, graph.types, things)
+        has_all_above = ancestors_held == np.diff(graph.ancestors.indptr)[classes]
         is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
         kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
-        return Situations(
-            questions, is_open, self.most_answers(graph, questions), classes, kind, graph.derive(_statements)[things]
-        )
+        described = graph.derive(_statements)[things]
+        return Situations(questions, is_open, self.most_answers(graph, questions), classes, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         counts: Ids = np.diff(graph.own_types.indptr)[questions[:, 0]]
