@@ -71,7 +71,7 @@ class Combiner:
         chance[is_open] = has_answer * expit(if_answered, dtype=float)
         return HIGHEST * _shifted(chance, self.review_shift)
 
-    def aligned(self, plan: Plan, examples: Examples, candidates: Candidates, weights: Floats) -> Self:
+    def aligned(self, task: Task, plan: Plan, examples: Examples, candidates: Candidates, weights: Floats) -> Self:
         """Moved until it expects as many gaps in the whole graph's answered questions as the trials do.
 
         Both lack the same facts. But the whole graph has more evidence, for false candidates too, and lacks the near
@@ -88,7 +88,9 @@ class Combiner:
         # The evidence that a trial hid brings about that share more of them to light.
         wanted = expected(unlabelled.candidates, unlabelled.weights, True)(0) / plan.trials * (1 + plan.share)
         in_the_graph = expected(candidates, weights, False)
-        return replace(self, alignment=_solved(lambda shift: in_the_graph(shift) - wanted, _FURTHEST_ALIGNMENT))
+        shift = _solved(lambda shift: in_the_graph(shift) - wanted, _FURTHEST_ALIGNMENT)
+        # Links are the evidence for links, so there the whole graph's higher scores are earned.
+        return replace(self, alignment=shift if task.answers_are_classes else max(shift, 0))
 
     def with_more_missing(self, factor: float) -> Self:
         """The odds of a gap are multiplied everywhere alike, so the complete parts stay far below the others."""

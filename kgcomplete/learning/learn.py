@@ -54,7 +54,7 @@ def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     questions = kind.questions(graph)
     sample = QuestionSample(questions, _QUESTIONS_TO_ALIGN, np.random.default_rng(options.seed), questions[:0])
     if sampled := sample.answered(ensemble, graph):
-        combiner = combiner.aligned(plan, examples, sampled, sample.weights(sampled.triples))
+        combiner = combiner.aligned(kind, plan, examples, sampled, sample.weights(sampled.triples))
     gaps, basis = Gaps.estimated(kind, graph, examples, combiner), "estimated"
     if graph.settings.missing is not None:
         factor = gaps.factor_for(graph.settings.missing)
