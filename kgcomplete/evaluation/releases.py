@@ -91,12 +91,13 @@ def _new(task: Task, releases: _Releases, predictor: Predictor, seed: int) -> Ev
     proposed = predictor.ensemble.propose(as_trained, questions, predictor.ensemble.plan.top)
     triples, confidence = with_wider_classes(task, graph, back[proposed], predictor.confidence(as_trained, proposed))
 
-    sought = with_wider_classes(task, graph, facts, np.ones(len(facts)))[0]
-    sought = sought[task.holds(releases.later, sought)]
-    right, found = task.holds(releases.later, triples), TripleSet(sought).contains(triples)
-    judged = releases.lasting[triples[:, 2]]
+    expected = TripleSet(with_wider_classes(task, graph, facts, np.ones(len(facts)))[0])
+    sought = int(task.holds(releases.later, expected.triples).sum())
+    right, is_expected = task.holds(releases.later, triples), expected.contains(triples)
+    # A guess is not to blame where the later release has rearranged what lies above the right class.
+    judged = releases.lasting[triples[:, 2]] & (right | ~is_expected)
     result = Evaluation(task.name, "new", f"They concern {len(arrivals):,} new terms, placed without training again.")
-    return scored(result, confidence[judged], right[judged], found[judged], len(sought))
+    return scored(result, confidence[judged], right[judged], (right & is_expected)[judged], sought)
 
 
 def _with_arrivals(task: Task, releases: _Releases, facts: Triples) -> Snapshot:
