@@ -35,11 +35,9 @@ class Answerability:
         drawn[weights.argmax()] = True
         candidates, stripped = examples.candidates.take(drawn), examples.stripped[drawn]
         reads_signals = len(TripleSet(candidates.situations.questions[stripped])) >= _FEWEST_FOR_SIGNALS
-        inputs, weights = (
-            _inputs(candidates, log_odds[drawn], reads_signals),
-            weights[drawn].clip(min=1 / _DRAWS).astype(np.float32),
-        )
-        rows = Labelled(inputs, candidates.situations, stripped, weights, checked=np.zeros_like(stripped))
+        inputs = _inputs(candidates, log_odds[drawn], reads_signals)
+        counts = weights[drawn].clip(min=1 / _DRAWS).astype(np.float32)
+        rows = Labelled(inputs, candidates.situations, stripped, counts, checked=np.zeros_like(stripped))
         return cls(Classifier.fit(plan, rows, _SCEPTICISM, seed), reads_signals)
 
     def chance(self, candidates: Candidates, log_odds: Floats, exceptions: float, log_factor: float) -> Doubles:

@@ -18,7 +18,8 @@ _FURTHEST, _BISECTIONS = 48, 16
 
 def contenders(situations: Situations, confidence: Doubles) -> Mask:
     """The rows that compete: answers to an open question, and to one that takes a single answer."""
-    return (confidence >= CONTENDING) & (situations.is_open | (situations.most_answers == 1))
+    competing: Mask = (confidence >= CONTENDING) & (situations.is_open | (situations.most_answers == 1))
+    return competing
 
 
 def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> Doubles:
