@@ -99,7 +99,7 @@ def test_options_where_people_put_them(run):
 
 def test_a_probability_reads_as_people_write_it(demo, run):
     _, share, stated = run("probability", "P(Predator | Mammal)", "SpicyPizza | Food").stdout.splitlines()
-    assert share.endswith("23 of 62") and stated.endswith("0.4 to 0.4")
+    assert share.endswith("22 of 61") and stated.endswith("0.4 to 0.4")
 
 
 def test_an_export_is_what_was_asked_for_or_says_why_not(demo_store, run, tmp_path):

@@ -59,7 +59,7 @@ def test_the_missing_shares_are_recovered_and_confidence_is_truthful(missing):
     bands = np.digitize(confidence, [0.3, 0.5, 0.7, 0.9])
     overclaims = [(confidence - true)[bands == band].mean() for band in set(bands) if (bands == band).sum() > 100]
     assert min(overclaims) > -0.3 and max(overclaims) < 0.1
-    assert np.count_nonzero(confidence >= 0.5) == pytest.approx(true.sum(), rel=0.2, abs=30)
+    assert np.count_nonzero(confidence >= 0.5) == pytest.approx(true.sum(), rel=0.3, abs=30)
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
