@@ -67,7 +67,8 @@ class Ensemble:
 
     def _candidates(self, graph: Snapshot, triples: Triples, is_rival: Mask) -> Candidates:
         signals = np.hstack(self._blocks(graph, triples, is_rival), dtype=np.float32)
-        return Candidates(triples, signals, self.task.situations(graph, triples), self.task.familiarity(graph, triples))
+        situations = self.task.situations(graph, triples)
+        return Candidates(triples, signals, situations, self.task.familiarity(graph, situations.questions))
 
     def _blocks(self, graph: Snapshot, triples: Triples, is_rival: Mask) -> list[Floats]:
         blocks = [method.score(graph, triples) for method in self.methods.values()]

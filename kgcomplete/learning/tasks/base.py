@@ -11,7 +11,7 @@ from kgcomplete.learning.candidates import Situations
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids, Mask, Triples
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples
 
 NEARLY_ALL = 0.95
 _LARGEST_FAMILY = 20
@@ -92,14 +92,20 @@ class Task(ABC):
         """The count that `NEARLY_ALL` answered questions of each one's kind stay within."""
 
     @abstractmethod
-    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
-        """Triples × measures of how like the things that have an answer each one's subject is. Higher is more like."""
+    def familiarity(self, graph: Snapshot, questions: Triples) -> Floats:
+        """Questions × measures of how like the things that have an answer each one's thing is. Higher is more like."""
 
 
 def in_families(graph: Snapshot, facts: Triples, share: float, random: np.random.Generator) -> Mask:
     """The subjects of all the facts of a share of the small classes. New terms come in batches, to new places."""
     chosen = (random.random(graph.size) < share) & (np.bincount(facts[:, 2], minlength=graph.size) <= _LARGEST_FAMILY)
     return np.isin(np.arange(graph.size), facts[chosen[facts[:, 2]], 0])
+
+
+def class_counts(classes: csr_array, questions: Triples) -> Ids:
+    """The classes of each question's subject. One that asks for a class's members counts as answered."""
+    counts: Ids = np.diff(classes.indptr)[questions[:, 0]]
+    return np.where(questions[:, 0] == ANY, 1, counts)
 
 
 def usual_most(answers: csr_array) -> int:

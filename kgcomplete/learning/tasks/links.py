@@ -85,9 +85,9 @@ class Links(Task):
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         return graph.derive(_most_ends)[graph.derive(Steps).asked(questions)[1]]
 
-    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
+    def familiarity(self, graph: Snapshot, questions: Triples) -> Floats:
         """How far the thing's kind calls for the relation, and how little it lacks of what those with it have."""
-        start, step = graph.derive(Steps).asked(self.situations(graph, triples).questions)
+        start, step = graph.derive(Steps).asked(questions)
         expected = graph.derive(_kinds).has_step(graph, stack(start, step, ANY))
         return np.column_stack([expected, -graph.derive(Roles).of_step.unmet(step, start)])
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.learning.candidates import ELSEWHERE, Situations
-from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
+from kgcomplete.learning.tasks.base import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.methods.sharing import shared_text
 from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.opposites import opposites
@@ -110,15 +110,14 @@ class Subclasses(Task):
         )
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
-        counts: Ids = np.diff(graph.parents.indptr)[questions[:, 0]]
-        return np.where(questions[:, 0] == ANY, 1, counts)
+        return class_counts(graph.parents, questions)
 
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         return np.full(len(questions), graph.derive(_most_parents), np.int32)
 
-    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
+    def familiarity(self, graph: Snapshot, questions: Triples) -> Floats:
         """How like a class in the hierarchy it is, and how little lies under it: a root has no parent."""
-        lower = triples[:, 0]
+        lower = questions[:, 0]
         below = graph.derive(Hierarchy).sizes[lower]
         return np.column_stack([graph.derive(_likeness_to_placed)[lower], -below]).astype(np.float32)
 

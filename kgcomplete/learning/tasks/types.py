@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.learning.candidates import ELSEWHERE, Situations
-from kgcomplete.learning.tasks.base import Plan, Task, in_families, usual_most
+from kgcomplete.learning.tasks.base import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.methods.features import Features
 from kgcomplete.model.matrices import entries, mean_rows, ones_where, overlap, scale_columns
 from kgcomplete.model.settings import Effort
@@ -92,14 +92,13 @@ class Types(Task):
         return Situations(questions, is_open, self.most_answers(graph, questions), classes, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
-        counts: Ids = np.diff(graph.own_types.indptr)[questions[:, 0]]
-        return np.where(questions[:, 0] == ANY, 1, counts)
+        return class_counts(graph.own_types, questions)
 
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         return np.full(len(questions), graph.derive(_most_types), np.int32)
 
-    def familiarity(self, graph: Snapshot, triples: Triples) -> Floats:
-        return graph.derive(_seen_among_typed)[triples[:, 0], None]
+    def familiarity(self, graph: Snapshot, questions: Triples) -> Floats:
+        return graph.derive(_seen_among_typed)[questions[:, 0], None]
 
 
 def _newcomers(graph: Snapshot) -> Mask:
