@@ -11,10 +11,10 @@ import numpy as np
 
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.combiner import Combiner
-from kgcomplete.learning.tasks import task_named
-from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.learning.trials import Examples, run_trials
 from kgcomplete.methods import default_methods
+from kgcomplete.methods.task import Plan, Task
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Terms, distinct

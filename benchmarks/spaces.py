@@ -16,11 +16,11 @@ from scipy.sparse import csr_array, hstack
 
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.learn import learn
-from kgcomplete.learning.tasks.types import Types
 from kgcomplete.methods.background import borrowed
 from kgcomplete.methods.spaces.descent import tempered
 from kgcomplete.methods.spaces.induction import Induction
 from kgcomplete.methods.types.spaces import Spaces
+from kgcomplete.methods.types.task import Types
 from kgcomplete.model.matrices import indicator, row_of
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.snapshot import Snapshot

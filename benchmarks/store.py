@@ -22,10 +22,10 @@ import pyoxigraph as ox
 
 import kgcomplete
 from kgcomplete.api.knowledge_base import KnowledgeBase
-from kgcomplete.completion.publish import publishing
 from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.view import View
+from kgcomplete.publishing.publish import publishing
 from kgcomplete.store.draft import now
 from kgcomplete.store.guesses import Guesses
 

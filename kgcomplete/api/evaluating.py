@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgcomplete import reading
-from kgcomplete.completion.runs import share_out
 from kgcomplete.evaluation.holdout import evaluate
 from kgcomplete.evaluation.releases import against
 from kgcomplete.evaluation.results import Evaluation
+from kgcomplete.learning.runs import methods_by_task
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.settings import WAYS_OF_HIDING, Options
 from kgcomplete.store.generation import Generation
@@ -20,7 +20,7 @@ def evaluations(
         raise RequestError("Only types, subclasses and links can be evaluated.")
     if unknown := [how for how in ways if how not in WAYS_OF_HIDING]:
         raise RequestError(f"There is no way of hiding called '{unknown[0]}'. Choose from {', '.join(WAYS_OF_HIDING)}.")
-    methods = share_out(tasks, options.methods)
+    methods = methods_by_task(tasks, options.methods)
     if not later:
         return evaluate(generation.snapshot, methods, ways or WAYS_OF_HIDING, options)
     if ways or options.methods:

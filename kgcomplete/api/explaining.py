@@ -3,8 +3,8 @@
 from dataclasses import replace
 from pathlib import PurePath
 
+from kgcomplete.answering.explain import Explanation, explain
 from kgcomplete.api.terms import as_held, written
-from kgcomplete.completion.explain import Explanation, explain
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.wording import cell
 from kgcomplete.store.generation import Generation

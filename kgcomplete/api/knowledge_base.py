@@ -11,7 +11,6 @@ from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
 from kgcomplete.api.terms import as_held, by_place, term_of
 from kgcomplete.model.answer import Answer, Grounds
-from kgcomplete.model.errors import RequestError
 from kgcomplete.model.proof import Findings
 from kgcomplete.model.settings import TASKS, Effort, Options
 from kgcomplete.model.terms import Term, Triple
@@ -26,10 +25,10 @@ from kgcomplete.store.inferences import Filters
 if TYPE_CHECKING:
     import rdflib
 
+    from kgcomplete.answering.explain import Explanation
+    from kgcomplete.answering.predict import Prediction
     from kgcomplete.api.predicting import Asked
     from kgcomplete.api.status import Outcomes, Sources, Status
-    from kgcomplete.completion.explain import Explanation
-    from kgcomplete.completion.predict import Prediction
     from kgcomplete.evaluation.results import Evaluation
     from kgcomplete.exchange.push import Pushed
     from kgcomplete.model.document import Document
@@ -80,22 +79,18 @@ class KnowledgeBase:
         self,
         *sources: "str | Path | rdflib.Graph | Document",
         name: str | None = None,
-        endpoint: str | None = None,
-        base: str | None = None,
         background: bool = False,
+        **options: Any,
     ) -> "Sources":
-        """Add files, folders or rdflib graphs, and deduce. The same path or `name` replaces its earlier version."""
-        from kgcomplete import reading
-        from kgcomplete.api import writing
+        """Add files, folders or rdflib graphs, and deduce. The same path or `name` replaces its earlier version.
 
-        if any(isinstance(source, list | tuple | set | Iterator | None) for source in sources):
-            raise RequestError("A source is a path or an rdflib graph. For several, write load(*paths).")
-        if name and len(sources) + bool(endpoint) > 1:
-            raise RequestError("A name is for one source. Load them one at a time, or load their folder.")
-        if sum(not isinstance(source, str | Path) for source in sources) > 1:
-            raise RequestError("Load graphs one at a time, each under a name of its own.")
-        remote = [reading.read_endpoint(endpoint, name=name)] if endpoint else []
-        return writing.load(self.store, [*sources, *remote], name, base, background)
+        The other options are those of the command, such as `endpoint` and `base`.
+        """
+        from kgcomplete.api import loading, writing
+
+        documents = loading.read_sources(self.store, sources, name=name, **options)
+        paths = (Path(source).expanduser() for source in sources if isinstance(source, str | Path))
+        return writing.load(self.store, documents, [path for path in paths if path.is_dir()], name, background)
 
     def unload(self, *names: str | Path) -> "Sources":
         """Drop sources, by name or path. A folder stands for all that were loaded from it."""
@@ -246,17 +241,17 @@ class KnowledgeBase:
 
         return explanation(self.generation, self.triple(subject, predicate, object))
 
-    def probability(self, question: str) -> Answer:
+    def probability(self, question: str, **options: Any) -> Answer:
         """The share of C that is D, for a question of the form `(D | C)`."""
         from kgcomplete.query.probability import probability
 
-        return probability(self.generation, question)
+        return probability(self.generation, question, **options)
 
-    def explain_probability(self, question: str) -> Grounds:
+    def explain_probability(self, question: str, **options: Any) -> Grounds:
         """The answer, with the conditionals and axioms that fix each of its bounds."""
         from kgcomplete.query.probability import explain_probability
 
-        return explain_probability(self.generation, question)
+        return explain_probability(self.generation, question, **options)
 
     def plot(self, *concepts: str) -> str:
         """An SVG picture of a few concepts, or of those in some questions, as boxes."""

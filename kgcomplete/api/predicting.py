@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from kgcomplete.answering.models import warm_up
+from kgcomplete.answering.predict import Prediction, Question, check_question, predict
 from kgcomplete.api.terms import term_of
-from kgcomplete.completion.models import warm_up
-from kgcomplete.completion.predict import Prediction, Question, check_question, predict
-from kgcomplete.learning.tasks import task_for
 from kgcomplete.methods import GUESSING_TASKS
+from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import TYPE

@@ -5,17 +5,16 @@ import logging
 from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
 
 from kgcomplete.api.settings import with_setting
 from kgcomplete.api.status import Outcomes, Sources
-from kgcomplete.completion.publish import publishing
-from kgcomplete.completion.runs import share_out, train_all
+from kgcomplete.learning.runs import methods_by_task, train_all
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.inference import Review
 from kgcomplete.model.settings import Options
 from kgcomplete.model.terms import Triple, is_iri, is_resource
+from kgcomplete.publishing.publish import publishing
 from kgcomplete.store.directory import Store
 from kgcomplete.store.draft import Draft, now
 from kgcomplete.store.generation import Generation
@@ -24,20 +23,9 @@ from kgcomplete.store.manifest import Manifest
 log = logging.getLogger("kgcomplete")
 
 
-def load(store: Store, given: Sequence[Any], name: str | None, base: str | None, background: bool) -> Sources:
-    """Everything is read before anything is written, so that one bad file changes nothing."""
-    from kgcomplete import reading
-
-    paths = [Path(source).expanduser() for source in given if isinstance(source, str | Path)]
-    folders = [name or str(path.resolve()) for path in paths if path.is_dir()]
-    prefixes = store.current().prefixes if store.newest() else {}
-    documents = reading.read(*paths, name=name, base=base, prefixes=prefixes)
+def load(store: Store, documents: list[Document], paths: Sequence[Path], name: str | None, background: bool) -> Sources:
+    folders = [name or str(path.resolve()) for path in paths]
     empty = {document.name for document in documents if not len(document.quads) and not document.conditionals}
-    documents += [
-        source if isinstance(source, Document) else reading.read_graph(source, name)
-        for source in given
-        if not isinstance(source, str | Path)
-    ]
     with publishing(store) as draft:
         for earlier in draft.manifest.sources.values():
             if earlier.name in empty and (earlier.triples or earlier.conditionals):  # As a failed download leaves it.
@@ -85,7 +73,7 @@ def configure(store: Store, key: str, values: Sequence[str]) -> None:
 
 def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str | None) -> Outcomes:
     """Trains without the writer's lock, so that loads and reviews go on meanwhile."""
-    methods = share_out(tasks, options.methods)
+    methods = methods_by_task(tasks, options.methods)
     _check_device(options.device)
     repair(store)  # An unwritable store should fail now, and not after the training.
     with _workers(cluster):

@@ -16,7 +16,7 @@ _SECTIONS = {
     "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete", "guesses": "guesses"},
     "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
     "Judge": {"check": "check", "evaluate": "evaluate", "review": "review"},
-    "Hand on": {"export": "exchange", "push": "exchange"},
+    "Hand on": {"export": "export", "push": "push"},
     "Manage the store": {"status": "status", "config": "status", "repair": "status"},
 }
 COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}

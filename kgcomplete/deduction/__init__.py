@@ -1,9 +1,9 @@
 """What follows from a graph for certain: OWL 2 RL, and OWL 2 EL between named classes."""
 
 from kgcomplete.deduction.findings import check, has_clashes
+from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.proofs import Prover
 from kgcomplete.deduction.theory import Theory
-from kgcomplete.deduction.wording import Wording
 from kgcomplete.model.proof import ASSERTED_RULE, Proof
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.snapshot import Snapshot
@@ -41,4 +41,4 @@ def prove(graph: Snapshot, triple: Triple) -> Proof | None:
 
 def sentence(graph: Snapshot, triple: Triple) -> str:
     """A triple of the graph's terms in words, with class expressions in Manchester syntax."""
-    return graph.derive(Wording).sentence(graph.terms.ids(triple).tolist())
+    return graph.derive(Phrasing).sentence(graph.terms.ids(triple).tolist())

@@ -7,10 +7,10 @@ from functools import cache
 import numpy as np
 
 from kgcomplete.deduction.expressions import CARDINALITIES, LISTED
+from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.proofs import Prover, gathered
 from kgcomplete.deduction.rules import LONGEST_KEY, Rule
 from kgcomplete.deduction.theory import Theory
-from kgcomplete.deduction.wording import Wording
 from kgcomplete.model.proof import Findings, Proof
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
@@ -31,7 +31,7 @@ _DEEPEST = 100
 
 def check(graph: Snapshot) -> Findings:
     """What is wrong with the graph, with proofs."""
-    prover, name = graph.derive(Prover), graph.derive(Wording).name
+    prover, name = graph.derive(Prover), graph.derive(Phrasing).name
     below = graph.having(SUBCLASS)
     empty = below[
         (below[:, 2] == graph.terms.id(NOTHING)) & graph.terms.is_iri[below[:, 0]] & (below[:, 0] != below[:, 2])
@@ -51,7 +51,7 @@ def has_clashes(graph: Snapshot) -> bool:
 
 
 def _clashes(graph: Snapshot) -> tuple[Proof, ...]:
-    prover, name = graph.derive(Prover), graph.derive(Wording).name
+    prover, name = graph.derive(Prover), graph.derive(Phrasing).name
     found: dict[tuple[int, ...], tuple[int, Rule, list[int]]] = {}
     for rule, premises, rows in prover.theory.closure.matches(prover.theory.clash_rules):
         for thing, used in zip(rows["?x"].tolist(), premises.tolist(), strict=True):

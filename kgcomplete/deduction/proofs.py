@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcomplete.deduction.facts import Ids, Keys
+from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.deduction.theory import Theory
-from kgcomplete.deduction.wording import Wording
 from kgcomplete.model.proof import ASSERTED_RULE, Proof
 from kgcomplete.model.snapshot import Snapshot
 
@@ -30,7 +30,7 @@ class _Step(NamedTuple):
 
 class Prover:
     def __init__(self, graph: Snapshot) -> None:
-        self._terms, self._wording, self.theory = graph.terms, graph.derive(Wording), graph.derive(Theory.of)
+        self._terms, self._phrasing, self.theory = graph.terms, graph.derive(Phrasing), graph.derive(Theory.of)
         facts = np.concatenate([np.empty(0, np.int64), *self.theory.rounds]) >> 1
         order = facts.argsort(kind="stable")
         self._facts = facts[order]
@@ -63,7 +63,7 @@ class Prover:
     def proof(self, triple: list[int], rule: Rule | None = None, premises: tuple[Proof, ...] = ()) -> Proof:
         s, p, o = (self._terms[id] for id in triple)
         name, meaning = (rule.name, rule.meaning) if rule else (ASSERTED_RULE, "")
-        return Proof((s, p, o), name, premises, self._wording.sentence(triple), meaning)
+        return Proof((s, p, o), name, premises, self._phrasing.sentence(triple), meaning)
 
     def _steps(self, facts: Keys) -> dict[int, _Step]:
         """The derivation from the earliest premises, for these facts and then for their premises."""

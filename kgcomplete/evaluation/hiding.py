@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.deduction import deduce
-from kgcomplete.learning.tasks.base import Task
+from kgcomplete.methods.task import Task
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Triples, TripleSet, stack
 

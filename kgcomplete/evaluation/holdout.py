@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from kgcomplete.completion.admit import admit
 from kgcomplete.evaluation.hiding import HIDDEN_SHARE, hide
 from kgcomplete.evaluation.ranking import rank_links
 from kgcomplete.evaluation.results import Evaluation
@@ -13,10 +12,11 @@ from kgcomplete.evaluation.scoring import best_f1, scored, with_wider_classes
 from kgcomplete.learning.ensemble import batches
 from kgcomplete.learning.learn import learn
 from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.tasks import task_named
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Triples, TripleSet, stack
+from kgcomplete.publishing.admit import admit
 
 _MOST_RANKED = 2000
 

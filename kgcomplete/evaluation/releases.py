@@ -5,13 +5,13 @@ from itertools import chain
 
 import numpy as np
 
-from kgcomplete.completion.models import trained
+from kgcomplete.answering.models import trained
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.results import Evaluation
 from kgcomplete.evaluation.scoring import scored, with_wider_classes
 from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.tasks import task_named
-from kgcomplete.learning.tasks.base import Task
+from kgcomplete.methods.task import Task
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference

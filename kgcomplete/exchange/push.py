@@ -15,7 +15,6 @@ from urllib.parse import urlsplit
 
 from pyoxigraph import NamedNode
 
-from kgcomplete.completion.materialise import describe, lines
 from kgcomplete.exchange.rdf import about_runs
 from kgcomplete.exchange.selection import Selection, why_outdated
 from kgcomplete.model.errors import RemoteError, RequestError
@@ -28,6 +27,7 @@ from kgcomplete.reading.endpoint import PUSHED
 from kgcomplete.reading.remote import Remote
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
+from kgcomplete.store.provenance import describe, lines
 
 log = logging.getLogger("kgcomplete")
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from kgcomplete.completion.materialise import describe, describe_runs, lines
 from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import INFERRED, PROVENANCE, TYPE, term
+from kgcomplete.store.provenance import describe, describe_runs, lines
 
 _REIFICATION = {TYPE, *map(term, ("rdf:subject", "rdf:predicate", "rdf:object"))}
 _REIFIES = term("rdf:reifies")

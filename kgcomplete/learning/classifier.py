@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from kgcomplete.learning.candidates import Columns, Situations
 from kgcomplete.learning.network import FOLDS, Network, TrainingSet
 from kgcomplete.learning.plateau import Ranking
 from kgcomplete.learning.propensity import Propensity
-from kgcomplete.learning.tasks.base import Plan
+from kgcomplete.methods.candidates import Columns, Situations
+from kgcomplete.methods.task import Plan
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.triples import Floats, Ids, Mask, TripleSet
 

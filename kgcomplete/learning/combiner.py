@@ -9,13 +9,13 @@ import scipy
 from scipy.special import expit
 
 from kgcomplete.learning.answerability import Answerability
-from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.classifier import Classifier, Labelled
 from kgcomplete.learning.familiarity import Familiarity
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.propensity import true_if_unstated
-from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.learning.trials import Examples
+from kgcomplete.methods.candidates import Candidates
+from kgcomplete.methods.task import Plan, Task
 from kgcomplete.model.triples import Floats, Mask
 
 HIGHEST = 0.99

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcomplete.learning.candidates import Candidates
-from kgcomplete.learning.tasks.base import Plan, Task
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Method
+from kgcomplete.methods.candidates import Candidates
+from kgcomplete.methods.task import Plan, Task
 from kgcomplete.model.matrices import indicator, widened
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options

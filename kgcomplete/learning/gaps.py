@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from kgcomplete.learning.combiner import Combiner
-from kgcomplete.learning.tasks.base import Task
 from kgcomplete.learning.trials import STRIPPED_SHARE, Examples
+from kgcomplete.methods.task import Task
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import TripleSet
 

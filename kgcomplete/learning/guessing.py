@@ -5,11 +5,11 @@ from itertools import compress
 
 import numpy as np
 
-from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.ensemble import batches
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
+from kgcomplete.methods.candidates import Candidates
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.parallel import run_parallel

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from kgcomplete.deduction import deduce
-from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.gaps import Gaps
@@ -15,9 +14,10 @@ from kgcomplete.learning.guessing import guess_all
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.report import report_on
 from kgcomplete.learning.sampling import QuestionSample
-from kgcomplete.learning.tasks import task_named
 from kgcomplete.learning.trials import run_trials
 from kgcomplete.methods import default_methods, methods_of
+from kgcomplete.methods.candidates import Candidates
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.inference import Learned, Report, Review
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, ndtri, softmax
 
-from kgcomplete.learning.tasks.base import Plan
+from kgcomplete.methods.task import Plan
 from kgcomplete.model.triples import Floats, Mask
 
 Doubles: TypeAlias = NDArray[np.float64]

@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.rivals import contenders, shared_among_rivals
-from kgcomplete.learning.tasks import task_named
-from kgcomplete.learning.tasks.base import Plan
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.task import Plan
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays
 from kgcomplete.model.snapshot import Snapshot

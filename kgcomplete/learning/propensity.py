@@ -8,8 +8,8 @@ import numpy as np
 import scipy
 from scipy.special import expit, softmax
 
-from kgcomplete.learning.candidates import ELSEWHERE, Situations
 from kgcomplete.learning.plateau import Doubles, Ranking, Strata, missing_odds, normalised
+from kgcomplete.methods.candidates import ELSEWHERE, Situations
 from kgcomplete.model.triples import ANY, Floats, Ids
 
 _LEVELS = 6  # Of how well a thing is described.

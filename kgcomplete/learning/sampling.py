@@ -4,8 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from kgcomplete.learning.candidates import Candidates
 from kgcomplete.learning.ensemble import Ensemble, batches
+from kgcomplete.methods.candidates import Candidates
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet, stack

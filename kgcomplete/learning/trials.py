@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from kgcomplete.deduction import deduce
-from kgcomplete.learning.candidates import Candidates, Columns
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.sampling import QuestionSample
-from kgcomplete.learning.tasks.base import Plan, Task
+from kgcomplete.methods.candidates import Candidates, Columns
+from kgcomplete.methods.task import Plan, Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot

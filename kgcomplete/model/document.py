@@ -21,3 +21,6 @@ class Document:
     prefixes: dict[str, str] = field(default_factory=dict)
     imports: tuple[str, ...] = ()  # IRIs of its owl:imports that no catalog resolved.
     ontologies: tuple[str, ...] = ()  # The IRIs under which others may import it.
+    path: str = ""  # Of a file that was given no name: absolute, but with its links as the user typed them.
+    checksum: str = ""  # Of a file: the SHA-256 of its bytes.
+    borrowed: dict[str, str] = field(default_factory=dict)  # The prefixes of other sources that a table uses.

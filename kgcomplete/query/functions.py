@@ -8,6 +8,7 @@ from typing import Any
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
 from kgcomplete.model.concepts import Concept, Some, conjunction
+from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import PREFIXES
 from kgcomplete.query.probability import reasoner
 from kgcomplete.store.generation import Generation
@@ -17,10 +18,10 @@ _DECIMAL = NamedNode(PREFIXES["xsd"] + "decimal")
 _CONCEPT = NamedNode(PREFIXES["kgc"] + "concept")
 
 
-def functions(generation: Generation) -> dict[NamedNode, Callable[..., Any]]:
-    """For one query. They are not remembered in the generation, because a cycle would keep its files alive."""
+def functions(generation: Generation, view: View, lowest: float = 0) -> dict[NamedNode, Callable[..., Any]]:
+    """For one query, in which `kgc:confidence` knows the guesses at `lowest` and over."""
     named: dict[str, Callable[..., Literal | None]] = {
-        "confidence": partial(_confidence, generation),
+        "confidence": partial(_confidence, generation, lowest),
         "and": _and,
         "some": _some,
         **{measure: partial(_share, generation, measure) for measure in ("probability", "lower", "upper")},
@@ -39,13 +40,13 @@ def functions(generation: Generation) -> dict[NamedNode, Callable[..., Any]]:
     return {NamedNode(PREFIXES["kgc"] + name): partial(call, name) for name in named}
 
 
-def _confidence(generation: Generation, subject: Any, predicate: Any, value: Any) -> Literal | None:
+def _confidence(generation: Generation, lowest: float, subject: Any, predicate: Any, value: Any) -> Literal | None:
     if not isinstance(subject, NamedNode | BlankNode) or not isinstance(predicate, NamedNode):
         return None
     if Quad(subject, predicate, value) in generation.database:
         return Literal("1", datatype=_DECIMAL)
     guess = generation.inferences.get((str(subject), str(predicate), str(value)))
-    return Literal(f"{guess.confidence:g}", datatype=_DECIMAL) if guess else None
+    return Literal(f"{guess.confidence:g}", datatype=_DECIMAL) if guess and guess.confidence >= lowest else None
 
 
 def _share(generation: Generation, measure: str, target: Any, given: Any) -> Literal | None:

@@ -39,7 +39,7 @@ def run_query(
                     prefixes=query.prefixes,
                     default_graph=[*default],
                     named_graphs=[*named],
-                    custom_functions=functions(generation) if "(" in text else None,
+                    custom_functions=functions(generation, view) if "(" in text else None,
                 )
         except SyntaxError as error:
             raise query.explain(error) from None

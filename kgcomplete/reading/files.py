@@ -6,6 +6,7 @@ import sys
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
@@ -40,7 +41,9 @@ def read(
             data = sys.stdin.buffer.read()
             document = read_bytes(data, called or name_by_content("standard input", data), base=base, prefixes=known)
         else:
-            document = read_bytes(bytes_of(file), called, base=base, filename=file.name, prefixes=known)
+            data = bytes_of(file)
+            document = read_bytes(data, called, base=base, filename=file.name, prefixes=known)
+            document = replace(document, path="" if name else str(file), checksum=sha256(data).hexdigest())
         known |= document.prefixes
         if document.imports:
             catalog = _catalog(file.absolute().with_name(CATALOG)) | catalog

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat, Store, parse
 
-from kgcomplete.store.draft import share
+from kgcomplete.store.draft import hard_link
 
 _BATCH_BYTES = 150_000_000
 _LOADERS = 2
@@ -24,7 +24,7 @@ def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: byte
     if start:
         path.mkdir()
         for file in start.iterdir():  # RocksDB never changes a table once it is written.
-            (share if file.suffix == ".sst" else shutil.copyfile)(file, path / file.name)
+            (hard_link if file.suffix == ".sst" else shutil.copyfile)(file, path / file.name)
     if added or removed:
         _fill(Store(path), added, removed, compact)
         for log in path.glob("LOG*"):

@@ -34,7 +34,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-def share(path: Path, copy: Path) -> None:
+def hard_link(path: Path, copy: Path) -> None:
     try:
         copy.hardlink_to(path)
     except OSError:  # Not every file system has hard links.
@@ -67,7 +67,7 @@ class Draft:
         for name in self.previous.manifest.files if self.previous else ():
             if self.previous and name.startswith(beginnings) and name not in self.damaged:
                 (self.folder / name).parent.mkdir(exist_ok=True)
-                share(self.previous.folder / name, self.folder / name)
+                hard_link(self.previous.folder / name, self.folder / name)
 
     def drop_derived(self) -> None:
         log.warning("Rebuilding the store's damaged database")
@@ -89,6 +89,8 @@ class Draft:
             prefixes=document.prefixes,
             imports=document.imports,
             ontologies=document.ontologies,
+            checksum=document.checksum,
+            borrowed=document.borrowed,
         )
         return source
 

@@ -45,6 +45,8 @@ class Source:
     prefixes: dict[str, str] = field(repr=False)
     imports: tuple[str, ...] = field(repr=False)
     ontologies: tuple[str, ...] = field(repr=False)
+    checksum: str = field(default="", repr=False)  # See `Document`.
+    borrowed: dict[str, str] = field(default_factory=dict, repr=False)
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ import pytest
 import kgcomplete
 from kgcomplete.demo import FILES
 from kgcomplete.evaluation.hiding import hide
-from kgcomplete.learning.tasks import task_named
+from kgcomplete.methods.tasks import task_named
 
 LEFT_OUT = Path(__file__).parents[1] / "data" / "left_out.ttl"
 

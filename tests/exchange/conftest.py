@@ -11,10 +11,10 @@ from pathlib import Path
 import pyoxigraph as ox
 import pytest
 
-from kgcomplete.completion.publish import publishing
 from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.vocabulary import TYPE
+from kgcomplete.publishing.publish import publishing
 from kgcomplete.reading import read_bytes, remote
 from kgcomplete.store.guesses import Guesses
 

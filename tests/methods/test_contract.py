@@ -8,9 +8,9 @@ import pytest
 import kgcomplete
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.ensemble import Ensemble
-from kgcomplete.learning.tasks import task_named
 from kgcomplete.methods import GUESSING_TASKS, method_class, methods_of
 from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import ANY, Terms, TripleSet
 from kgcomplete.model.vocabulary import SUBCLASS, TYPE

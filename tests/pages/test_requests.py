@@ -10,9 +10,9 @@ from dataclasses import replace
 import pytest
 
 import kgcomplete
-from kgcomplete.completion.publish import publishing
 from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options, Settings
+from kgcomplete.publishing.publish import publishing
 from kgcomplete.store.guesses import Guesses
 from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig

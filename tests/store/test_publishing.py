@@ -10,11 +10,11 @@ from pyoxigraph import NamedNode, RdfFormat
 from rdflib import PROV, RDF
 
 import kgcomplete
-from kgcomplete.completion.materialise import KGC, fact_iri
-from kgcomplete.completion.models import trained
+from kgcomplete.answering.models import trained
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import INFERRED, TYPE
 from kgcomplete.store.inferences import Filters
+from kgcomplete.store.provenance import KGC, fact_iri
 from kgcomplete.store.thresholds import graphs_above, graphs_holding
 
 

@@ -15,9 +15,9 @@ import numpy as np
 import pytest
 
 import kgcomplete
-from kgcomplete.completion.publish import publishing
 from kgcomplete.demo import FILES
 from kgcomplete.model.errors import StoreError
+from kgcomplete.publishing.publish import publishing
 from kgcomplete.store import database, directory, integrity
 
 _STEPS = [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.deduction.wording import Wording
+from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.methods.links.arrays import Array, Table, pairs
 from kgcomplete.model.matrices import entries, indicator, strongest
 from kgcomplete.model.snapshot import Snapshot
@@ -23,7 +23,7 @@ class Steps:
     """Built once for a graph, by `graph.derive(Steps)`. Slot 0 stands for every question without a known answer."""
 
     def __init__(self, graph: Snapshot) -> None:
-        self.size, self._wording = graph.size, graph.derive(Wording)
+        self.size, self._phrasing = graph.size, graph.derive(Phrasing)
         self.forward = 2 * np.arange(graph.size, dtype=np.int32)  # By property.
         self.back = np.arange(2 * graph.size, dtype=np.int32) ^ 1  # By step.
         for mirror, original in graph.mirrors.items():
@@ -114,10 +114,10 @@ class Steps:
 
     def phrase(self, start: int | str, step: int, end: int | str) -> str:
         """An edge in words. An end that is text stands for itself."""
-        first, last = (place if isinstance(place, str) else self._wording.name(place) for place in (start, end))
+        first, last = (place if isinstance(place, str) else self._phrasing.name(place) for place in (start, end))
         if step % 2:
             first, last = last, first
-        return f"{first} {self._wording.verb(step // 2)} {last}"
+        return f"{first} {self._phrasing.verb(step // 2)} {last}"
 
 
 class Record(NamedTuple):

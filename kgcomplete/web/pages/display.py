@@ -15,7 +15,7 @@ from kgcomplete.store.generation import Generation
 from kgcomplete.web.context import can_review, current_kb, preload, required
 
 if TYPE_CHECKING:
-    from kgcomplete.deduction.wording import Wording
+    from kgcomplete.deduction.phrasing import Phrasing
 
 PAGE_SIZE = 50
 REVIEWER_COOKIE = "kgcomplete-reviewer"
@@ -25,7 +25,7 @@ def name(term: Term) -> str:
     """A blank node is named by the class expression that it stands for."""
     generation = current_kb().generation
     if term[0] == "_" and term in generation.snapshot.terms:
-        return preload(_wording).name(generation.snapshot.terms.id(term))
+        return preload(_phrasing).name(generation.snapshot.terms.id(term))
     return generation.label(term).strip() or term
 
 
@@ -33,10 +33,10 @@ def verb(predicate: Term) -> str:
     return VERBS.get(predicate) or name(predicate)
 
 
-def _wording(generation: Generation) -> "Wording":
-    from kgcomplete.deduction.wording import Wording
+def _phrasing(generation: Generation) -> "Phrasing":
+    from kgcomplete.deduction.phrasing import Phrasing
 
-    return generation.snapshot.derive(Wording)
+    return generation.snapshot.derive(Phrasing)
 
 
 @lru_cache(4096)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from flask import redirect, render_template, request
 from werkzeug import Response
 
+from kgcomplete.answering.explain import explain, recorded
 from kgcomplete.api.terms import as_held
-from kgcomplete.completion.explain import explain, recorded
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.store.generation import Generation
 from kgcomplete.web.context import current_kb, preload_to_explain
@@ -46,8 +46,8 @@ def path_of(triple: Triple, evidence: Sequence[Triple]) -> list[tuple[Triple, Te
 
 
 def _profile(generation: Generation, triple: Triple) -> "Profile | None":
-    from kgcomplete.completion.models import trained
-    from kgcomplete.learning.tasks import task_for
+    from kgcomplete.answering.models import trained
+    from kgcomplete.methods.tasks import task_for
     from kgcomplete.methods.types.spaces import Spaces
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))

@@ -21,7 +21,7 @@ _BY_PATH = {
     "store": "writes",
 }
 _TO_SHOW = "kgcomplete.web.pages.overview", "kgcomplete.web.pages.entity"
-_TO_WRITE = "kgcomplete.api.writing", "kgcomplete.completion.materialise", "kgcomplete.reading"
+_TO_WRITE = "kgcomplete.api.writing", "kgcomplete.store.provenance", "kgcomplete.reading"
 
 
 def roles(config: ServerConfig) -> dict[str, Role]:

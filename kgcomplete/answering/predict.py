@@ -8,12 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kgcomplete.completion.admit import forbidden
-from kgcomplete.completion.models import trained
+from kgcomplete.answering.models import trained
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.supposing import Supposer
 from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.tasks import task_for
+from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.matrices import indicator
 from kgcomplete.model.parallel import run_parallel
@@ -21,6 +20,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import ANY, Triples, TripleSet
 from kgcomplete.model.vocabulary import PREFIXES
+from kgcomplete.publishing.admit import forbidden
 from kgcomplete.store.generation import Generation
 
 Question: TypeAlias = tuple[Term | None, Term, Term | None]

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.candidates import ELSEWHERE, Situations
-from kgcomplete.learning.tasks.base import Plan, Task, class_counts, in_families, usual_most
+from kgcomplete.methods.candidates import ELSEWHERE, Situations
 from kgcomplete.methods.features import Features
+from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.model.matrices import entries, mean_rows, ones_where, overlap, scale_columns
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot

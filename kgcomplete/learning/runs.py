@@ -25,7 +25,7 @@ log = logging.getLogger("kgcomplete")
 Trained = tuple[Run, Guesses, Arrays]
 
 
-def share_out(tasks: Sequence[str], methods: Sequence[str]) -> dict[str, tuple[str, ...]]:
+def methods_by_task(tasks: Sequence[str], methods: Sequence[str]) -> dict[str, tuple[str, ...]]:
     """The tasks to run, each with its own of the named methods. One that has none of them is skipped."""
     if unknown := [task for task in tasks if task not in TASKS]:
         raise RequestError(f"There is no task '{unknown[0]}'. Choose from {', '.join(TASKS)}.")

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from kgcomplete.learning.candidates import Situations
 from kgcomplete.learning.classifier import Classifier, Labelled
 from kgcomplete.learning.propensity import true_if_unstated
 from kgcomplete.learning.scaling import Scaling
-from kgcomplete.learning.tasks.base import Plan
+from kgcomplete.methods.candidates import Situations
 from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.task import Plan
 from kgcomplete.model.triples import ANY, stack
 
 PLAN = Plan(share=0.3, trials=1, top=1)

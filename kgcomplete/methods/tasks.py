@@ -2,14 +2,14 @@
 
 from pkgutil import resolve_name
 
-from kgcomplete.learning.tasks.base import Task
+from kgcomplete.methods.task import Task
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import UNDECLARED_INVERSES
 
 
 def task_named(name: str) -> Task:
-    task: Task = resolve_name(f"{__name__}.{name}:{name.title()}")()
+    task: Task = resolve_name(f"{__package__}.{name}.task:{name.title()}")()
     return task
 
 

@@ -11,12 +11,12 @@ from itertools import chain
 
 import numpy as np
 
-from kgcomplete.completion.admit import Admitted
 from kgcomplete.model.inference import Refusal
 from kgcomplete.model.vocabulary import PROVENANCE
 from kgcomplete.model.wording import counted
 from kgcomplete.store import database, inferences
-from kgcomplete.store.draft import Draft, share
+from kgcomplete.store.admitted import Admitted
+from kgcomplete.store.draft import Draft, hard_link
 from kgcomplete.store.facts import Facts
 from kgcomplete.store.guesses import key_of
 from kgcomplete.store.inferences import InferenceTable
@@ -67,16 +67,16 @@ def _facts_layer(draft: Draft) -> _Patch | None:
         log.info("Indexing %s, with those that they entail", counted(len(facts), "triple"))
     database.write(folder / _FACTS, None, *facts.nquads())
     for name, copy in zip((TERMS, GRAPH), _FACT_FILES, strict=True):
-        share(folder / name, folder / copy)
+        hard_link(folder / name, folder / copy)
     return None
 
 
 def _guesses_layer(draft: Draft, admitted: Admitted, refusals: list[Refusal], same_facts: bool) -> _Patch | None:
     """Also writes the table of inferences, whose keys tell what has changed. None if the layer is new."""
-    from kgcomplete.completion import materialise  # A load without guesses is spared importing rdflib.
+    from kgcomplete.store import provenance  # A load without guesses is spared importing rdflib.
 
     folder, keys, refused = draft.folder, admitted.keys, {key_of(refusal): refusal for refusal in refusals}
-    runs = {materialise.nquads([t], PROVENANCE) for t in materialise.describe_runs(draft.manifest.runs.values())}
+    runs = {provenance.nquads([t], PROVENANCE) for t in provenance.describe_runs(draft.manifest.runs.values())}
     if same_facts and draft.base and _GUESS_TABLE in draft.base.manifest.files:
         old = InferenceTable(draft.base.folder / _GUESS_TABLE)
         held = np.fromiter(old.keys("inferences"), np.int64)
@@ -88,17 +88,17 @@ def _guesses_layer(draft: Draft, admitted: Admitted, refusals: list[Refusal], sa
                 shutil.copyfile(folder / _GUESS_TABLE, folder / INFERENCES)
                 inferences.update(folder / INFERENCES, came.items(), went, refused)
             else:
-                share(folder / _GUESS_TABLE, folder / INFERENCES)
+                hard_link(folder / _GUESS_TABLE, folder / INFERENCES)
             old_runs = set((folder / _GUESS_RUNS).read_bytes().splitlines(keepends=True))
             return (
-                chain(runs - old_runs, materialise.quads(came.values())),
-                chain(old_runs - runs, materialise.quads(map(old.with_key, went))),
+                chain(runs - old_runs, provenance.quads(came.values())),
+                chain(old_runs - runs, provenance.quads(map(old.with_key, went))),
             )
     if len(admitted) > WORTH_A_WORD:
         log.info("Writing %s, with those that follow from others", counted(len(admitted), "guess"))
     inferences.update(folder / INFERENCES, ((keys.item(n), admitted[n]) for n in keys.argsort().tolist()), (), refused)
-    quads = chain(runs, materialise.quads(admitted))
+    quads = chain(runs, provenance.quads(admitted))
     database.write(folder / _GUESSES, folder / _FACTS, quads, compact=bool(admitted))
-    share(folder / INFERENCES, folder / _GUESS_TABLE)
+    hard_link(folder / INFERENCES, folder / _GUESS_TABLE)
     (folder / _GUESS_RUNS).write_bytes(b"".join(sorted(runs)))
     return None

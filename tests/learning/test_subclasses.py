@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcomplete.deduction import deduce
-from kgcomplete.learning.tasks.subclasses import Subclasses
+from kgcomplete.methods.subclasses.task import Subclasses
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.triples import Terms, distinct
 from kgcomplete.model.vocabulary import SUBCLASS, WELL_KNOWN_PREFIXES, term

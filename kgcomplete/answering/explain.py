@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
-from kgcomplete.completion.admit import admit
 from kgcomplete.deduction import prove
-from kgcomplete.learning.tasks import task_for
+from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.proof import Proof
@@ -14,6 +13,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import TripleSet
 from kgcomplete.model.wording import decided
+from kgcomplete.publishing.admit import admit
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 
@@ -92,7 +92,7 @@ def _considered(generation: Generation, triple: Triple, review: Review | None) -
 
 
 def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
-    from kgcomplete.completion.predict import check_question
+    from kgcomplete.answering.predict import check_question
 
     try:
         check_question(generation, triple)
@@ -113,7 +113,7 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
 
 
 def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contribution, ...]]:
-    from kgcomplete.completion.models import trained
+    from kgcomplete.answering.models import trained
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))
     ids = graph.unmirrored(graph.terms.encode([triple]))

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.candidates import Situations
+from kgcomplete.methods.candidates import Situations
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.candidates import ELSEWHERE, Situations
-from kgcomplete.learning.tasks.base import Plan, Task, class_counts, in_families, usual_most
+from kgcomplete.methods.candidates import ELSEWHERE, Situations
 from kgcomplete.methods.sharing import shared_text
 from kgcomplete.methods.subclasses.hierarchy import Hierarchy
 from kgcomplete.methods.subclasses.opposites import opposites
 from kgcomplete.methods.subclasses.resemblance import nearest_classes
+from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.methods.text import words
 from kgcomplete.model.matrices import (
     entries,

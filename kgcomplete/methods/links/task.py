@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.learning.candidates import Situations
-from kgcomplete.learning.tasks.base import NEARLY_ALL, Plan, Task
+from kgcomplete.methods.candidates import Situations
 from kgcomplete.methods.links.profiles import Profiles
 from kgcomplete.methods.links.roles import Roles
 from kgcomplete.methods.links.steps import Steps
+from kgcomplete.methods.task import NEARLY_ALL, Plan, Task
 from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot

@@ -23,7 +23,7 @@ _QUANTIFIERS = {
 _DEEPEST, _LONGEST = 4, 12  # More of an expression or a list would not be read.
 
 
-class Wording:
+class Phrasing:
     def __init__(self, graph: Snapshot) -> None:
         self._graph = graph
         self._names: dict[int, str] = {}

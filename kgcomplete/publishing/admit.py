@@ -1,64 +1,24 @@
 """Turns scored guesses into what may be stored: new, consistent, closed and permitted."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from kgcomplete.deduction.facts import Ids, contains, firsts
 from kgcomplete.deduction.guards import Guards
+from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.rivalry import rivalries
 from kgcomplete.deduction.supposing import Conflict, Consequences, Supposer
 from kgcomplete.deduction.theory import Theory
-from kgcomplete.deduction.wording import Wording
 from kgcomplete.model.inference import Inference, Refusal, Review
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import Mask, Triples, TripleSet
 from kgcomplete.model.wording import listing
-from kgcomplete.store.guesses import Guesses, Keys, key_of
-
-
-@dataclass(frozen=True, eq=False)
-class Admitted:
-    """The guesses that stand and what follows from them, most confident first."""
-
-    graph: Snapshot
-    guesses: Guesses
-    triples: Triples
-    owners: Ids  # The guess that each triple is, or follows from.
-    premises: Triples  # That guess's own triple.
-
-    def __len__(self) -> int:
-        return len(self.triples)
-
-    def __iter__(self) -> Iterator[Inference]:
-        return map(self.__getitem__, range(len(self)))
-
-    def __getitem__(self, n: int) -> Inference:
-        g = self.guesses[self.owners.item(n)]
-        if n not in self._consequences:
-            return g
-        triple, reason = self._consequences[n]
-        return Inference(triple, g.confidence, g.task, g.method, reason, g.evidence, g.run, g.triple)
-
-    @property
-    def keys(self) -> Keys:
-        """Equal only where the inferences are, also between generations."""
-        keys = self.guesses.keys[self.owners]
-        keys[list(self._consequences)] = [key_of(keys.item(n), *rest) for n, rest in self._consequences.items()]
-        return keys
-
-    @cached_property
-    def _consequences(self) -> dict[int, tuple[Triple, str]]:
-        rows = np.flatnonzero((self.triples != self.premises).any(axis=1))
-        _, first, places = np.unique(self.owners[rows], return_index=True, return_inverse=True)
-        sentences = map(self.graph.derive(Wording).sentence, self.premises[rows[first]].tolist())
-        reasons = np.array([f"Follows from the guess that {sentence}." for sentence in sentences], object)[places]
-        return dict(
-            zip(rows.tolist(), zip(self.graph.terms.decode(self.triples[rows]), reasons, strict=True), strict=True)
-        )
+from kgcomplete.store.admitted import Admitted, Consequence
+from kgcomplete.store.guesses import Guesses
 
 
 def admit(
@@ -73,7 +33,7 @@ def admit(
     ranked = _ranked(graph, guesses, rows[guesses.starts])
     triples = rows[guesses.starts[ranked]]
     if not len(ranked):
-        return Admitted(graph, guesses, triples, ranked, triples), []
+        return Admitted(guesses, ranked, {}), []
     guards, theory = graph.derive(Guards), graph.derive(Theory.of)
     objections = {
         "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
@@ -157,7 +117,7 @@ def _reviving(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
     """Why each guess must go that cannot be stored with all its consequences, as one names an obsolete term."""
     if not graph.obsolete.any():
         return {}
-    theory, sentence = graph.derive(Theory.of), graph.derive(Wording).sentence
+    theory, sentence = graph.derive(Theory.of), graph.derive(Phrasing).sentence
     new = theory.unpack(consequences.keys >> 1)
     named = theory.worth_stating(new)
     named[named] = graph.obsolete[new[named]].any(axis=1) & ~graph.ignored[new[named]].any(axis=1)
@@ -172,7 +132,7 @@ def _reviving(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
 def _refusals(
     graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, conflicts: dict[int, Conflict]
 ) -> list[Refusal]:
-    theory, sentence = graph.derive(Guards).theory, graph.derive(Wording).sentence
+    theory, sentence = graph.derive(Guards).theory, graph.derive(Phrasing).sentence
     facts = np.unique(np.array([fact for conflict in conflicts.values() for fact in conflict.premises], np.int64))
     stated = theory.as_stated(facts)
     spoken = ~theory.silent(stated) & ~theory.trivial(stated)
@@ -204,4 +164,13 @@ def _admitted(graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, 
     kept[kept] = ~graph.ignored[new[kept]].any(axis=1)
     new, owners = new[kept], owners[kept]
     order = np.lexsort(((new != triples[owners]).any(axis=1), rank[owners]))
-    return Admitted(graph, guesses, new[order], ranked[owners[order]], triples[owners[order]])
+    new, owners = new[order], owners[order]
+    return Admitted(guesses, ranked[owners], _consequences(graph, new, premises=triples[owners]))
+
+
+def _consequences(graph: Snapshot, triples: Triples, premises: Triples) -> dict[int, Consequence]:
+    """The rows whose triple is not its own premise."""
+    sentence = cache(graph.derive(Phrasing).sentence)
+    rows = np.flatnonzero((triples != premises).any(axis=1))
+    reasons = (f"Follows from the guess that {sentence(tuple(premise))}." for premise in premises[rows].tolist())
+    return dict(zip(rows.tolist(), map(Consequence, graph.terms.decode(triples[rows]), reasons), strict=True))

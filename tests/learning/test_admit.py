@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from kgcomplete.completion.admit import admit, forbidden
 from kgcomplete.deduction import check, supposing
 from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.vocabulary import NOTHING, SAME_AS, SUBCLASS
+from kgcomplete.publishing.admit import admit, forbidden
 from tests.deduction.graphs import EX, FACTS, RL_AXIOMS, RL_CONSTRAINTS, drawn, known, snapshot, some, triple, triples
 
 

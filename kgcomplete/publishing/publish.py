@@ -9,10 +9,8 @@ from itertools import chain
 
 import numpy as np
 
-from kgcomplete.completion.admit import admit
-from kgcomplete.completion.indexing import WORTH_A_WORD, index
-from kgcomplete.completion.runs import train
 from kgcomplete.deduction import deduce, has_clashes
+from kgcomplete.learning.runs import train
 from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Review
@@ -21,11 +19,13 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.triples import Terms, distinct
 from kgcomplete.model.wording import counted
+from kgcomplete.publishing.admit import admit
 from kgcomplete.store import sources
 from kgcomplete.store.directory import Store
 from kgcomplete.store.draft import Draft
 from kgcomplete.store.facts import save_graph
 from kgcomplete.store.generation import Generation
+from kgcomplete.store.layers import WORTH_A_WORD, index
 from kgcomplete.store.manifest import GRAPH, SOURCES, TERMS, Manifest
 from kgcomplete.store.thresholds import percent
 

@@ -1,0 +1,1 @@
+"""Questions put to the stored models: what is likely, and why."""

@@ -1,1 +1,0 @@
-"""From a snapshot to stored guesses: learn, calibrate, admit and materialise."""

@@ -1,0 +1,1 @@
+"""What follows every write: deduce, admit the guesses, and make the result the current generation."""
