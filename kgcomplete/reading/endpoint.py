@@ -17,8 +17,12 @@ PAGE_ROWS = 100_000
 PUSHED = term("kgc:PushedGraph")
 
 
-def read_endpoint(url: str, *, name: str | None = None) -> Document:
+def read_endpoint(url: str, *, name: str | None = None, query: str | None = None) -> Document:
+    """All that the store holds, or the answer to `query`, which is the text of a CONSTRUCT."""
     remote = Remote(url, "KGCOMPLETE_ENDPOINT")
+    if query is not None:
+        terms, quads = number_statements(sorted(f"{quad} .\n" for quad in remote.construct(query)))
+        return finish(Document(name or remote.name, "SPARQL endpoint", terms, quads))
     everything, blank = _everything(remote), "isBlank(?s) || isBlank(?o) || (BOUND(?g) && isBlank(?g))"
     lines = sorted(_paged(remote, f"{everything} FILTER(!({blank}))"))
 

@@ -62,6 +62,13 @@ class Remote:
         except (SyntaxError, TypeError, ValueError) as error:
             raise self._error(f"sent {media_type} that is not whole SPARQL results ({error}). Check the URL.") from None
 
+    def construct(self, query: str) -> list[ox.Quad]:
+        answer, media_type = self._post(urlencode({"query": query}).encode(), "application/x-www-form-urlencoded")
+        try:
+            return list(ox.parse(answer, ox.RdfFormat.from_media_type(media_type)))
+        except (SyntaxError, ValueError) as error:
+            raise self._error(f"sent {media_type} that is not whole RDF ({error}). Is the query a CONSTRUCT?") from None
+
     def count(self, pattern: str) -> int:
         rows = self.select(f"SELECT (COUNT(*) AS ?n) WHERE {{ {pattern} }}")
         return int(rows[0]["n"].value) if rows else 0
@@ -71,7 +78,7 @@ class Remote:
         self._post(update.encode(), "application/sparql-update", retry)
 
     def _post(self, body: bytes, media_type: str, retry: bool = True) -> tuple[bytes, str]:
-        accept = "application/sparql-results+json, application/sparql-results+xml;q=0.9, */*;q=0.1"
+        accept = "application/sparql-results+json, application/sparql-results+xml;q=0.9, text/turtle;q=0.8, */*;q=0.1"
         headers = {"Content-Type": media_type, "Accept": accept, "User-Agent": f"kgcomplete/{__version__}"}
         if self._authorization:
             headers["Authorization"] = self._authorization

@@ -65,3 +65,8 @@ def test_a_pushed_guess_that_became_a_fact_is_read(zoo, oxigraph):
     oxigraph.update(f"INSERT DATA {{ {' '.join(promoted)} }}")
     document = read_endpoint(f"{oxigraph.url}/query")
     assert [tuple(document.terms[id] for id in quad[:3]) for quad in document.quads] == [promoted]
+
+
+def test_a_construct_reads_a_part(oxigraph):
+    oxigraph.update(DATA)
+    assert len(read_endpoint(f"{oxigraph.url}/query", query="CONSTRUCT WHERE { ?s <urn:knows> ?o }").quads) == 2
