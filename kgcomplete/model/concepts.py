@@ -1,7 +1,8 @@
 """EL concepts, and statements about what share of one is another."""
 
+import json
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import THING
@@ -18,25 +19,50 @@ class And:
 
 
 @dataclass(frozen=True, slots=True)
+class Nominal:
+    """The concept whose only member is one resource or literal. It occurs only as the filler of a `Some`."""
+
+    individual: Term
+
+    def __str__(self) -> str:
+        return f"{{{self.individual}}}"
+
+
+@dataclass(frozen=True, slots=True)
 class Some:
+    """An existential restriction: the things with a value of `role` that is in `filler`."""
+
     role: Term
     filler: "Concept"
 
     def __str__(self) -> str:
-        return f"{self.role} some {self.filler if isinstance(self.filler, str) else f'({self.filler})'}"
+        if isinstance(self.filler, Nominal):
+            return f"{self.role} value {self.filler.individual}"
+        if isinstance(self.filler, str):
+            return f"{self.role} some {self.filler}"
+        return f"{self.role} some ({self.filler})"
 
 
 #: `str` of a concept is its Manchester syntax, with full IRIs.
-Concept: TypeAlias = Term | And | Some
+Concept: TypeAlias = Term | And | Some | Nominal
+
+
+def has_value(role: Term, value: Term) -> Some:
+    """`r value a` is short for `r some {a}`, so all that holds of existentials holds of it."""
+    return Some(role, Nominal(value))
 
 
 def conjuncts(concept: Concept) -> tuple[Concept, ...]:
-    return concept.parts if isinstance(concept, And) else () if concept == THING else (concept,)
+    if isinstance(concept, And):
+        return concept.parts
+    return () if concept == THING else (concept,)
 
 
 def conjunction(*concepts: Concept) -> Concept:
     parts = sorted({part for concept in concepts for part in conjuncts(concept)}, key=str)
-    return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else THING
+    if len(parts) > 1:
+        return And(tuple(parts))
+    return parts[0] if parts else THING
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,3 +77,19 @@ class Conditional:
     def __str__(self) -> str:
         share = self.lower if self.lower == self.upper else f"{self.lower}, {self.upper}"
         return f"({self.target} | {self.given})[{share}]"
+
+
+def conditionals_from_json(text: str | bytes) -> list[Conditional]:
+    """Reads back a JSON list of conditionals, each as `dataclasses.asdict` gave it."""
+
+    def build(fields: dict[str, Any]) -> Concept | Conditional:
+        if "parts" in fields:
+            return And(tuple(fields["parts"]))
+        if "role" in fields:
+            return Some(**fields)
+        if "individual" in fields:
+            return Nominal(**fields)
+        return Conditional(**fields)
+
+    conditionals: list[Conditional] = json.loads(text, object_hook=build)
+    return conditionals
