@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from kgcomplete.learning.ensemble import batches
 from kgcomplete.learning.learn import learn
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.tasks import task_named
+from kgcomplete.model.progress import tracked
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Triples, TripleSet, stack
@@ -25,7 +27,8 @@ def evaluate(
     graph: Snapshot, methods: dict[str, tuple[str, ...]], ways: Sequence[str], options: Options
 ) -> list[Evaluation]:
     """`methods` has the tasks, each with its own methods."""
-    return [_evaluate(task, how, graph, replace(options, methods=methods[task])) for task in methods for how in ways]
+    tests = tracked(list(product(methods, ways)), "evaluating")
+    return [_evaluate(task, how, graph, replace(options, methods=methods[task])) for task, how in tests]
 
 
 def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluation:

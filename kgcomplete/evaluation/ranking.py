@@ -66,5 +66,6 @@ def _ranks(predictor: Predictor, graph: Snapshot, hidden: Triples, others: Tripl
     new = np.sort(asked(others.triples[~predictor.ensemble.task.holds(graph, others.triples)]))
     depths = _DEPTH + np.bincount(matches(new, asked(hidden))[0], minlength=len(hidden))
     order = np.lexsort((asked(hidden), depths))
-    ranks = run_parallel([partial(rank_batch, order[batch]) for batch in batches(depths[order], _ANSWERS_AT_ONCE)])
+    jobs = [partial(rank_batch, order[batch]) for batch in batches(depths[order], _ANSWERS_AT_ONCE)]
+    ranks = run_parallel(jobs, "links: ranking")
     return np.concatenate(ranks)[np.argsort(order)]

@@ -32,7 +32,8 @@ class Ensemble:
         jobs = [
             partial(method_class(task.name, name).fit, graph, options, starts.get(name)) for name in options.methods
         ]
-        return cls(task, plan, dict(zip(options.methods, run_parallel(jobs), strict=True)))
+        trained = run_parallel(jobs, f"{task.name}: training")
+        return cls(task, plan, dict(zip(options.methods, trained, strict=True)))
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         """The new and sensible triples that any method proposes."""

@@ -26,19 +26,21 @@ def guess_all(
 ) -> list[Inference]:
     """From the candidates that are at hand, and those of the remaining questions."""
     floor = min(lowest - 0.005, CONTENDING)
-    found = run_parallel([partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)])
+    task = predictor.ensemble.task
+    answering = [partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)]
+    found = run_parallel(answering, f"{task.name}: guessing")
     parts = [part for part in (_likely(predictor, answered, floor), *found) if part]
     if not parts:
         return []
     candidates = Candidates.joined(parts)
     candidates = candidates.take(candidates.firsts())
     confidence = predictor.combiner.confidence(candidates)
-    confidence = shared_among_rivals(predictor.ensemble.task, graph, candidates, confidence).round(2)
+    confidence = shared_among_rivals(task, graph, candidates, confidence).round(2)
     kept = np.flatnonzero(confidence >= lowest)
     groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
     jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
-    guesses = [guess for part in run_parallel(jobs) for guess in part]
-    return _narrowest(graph, guesses) if predictor.ensemble.task.answers_are_classes else guesses
+    guesses = [guess for part in run_parallel(jobs, f"{task.name}: explaining") for guess in part]
+    return _narrowest(graph, guesses) if task.answers_are_classes else guesses
 
 
 def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from kgcomplete.learning.scaling import Scaling
 from kgcomplete.methods.threads import one_core
+from kgcomplete.model.progress import tracked
 from kgcomplete.model.triples import Floats, Ids, Mask
 
 FOLDS = 3
@@ -79,7 +80,7 @@ class Network:
         tensors = [[torch.tensor(array, requires_grad=True) for array in layer] for layer in self.layers]
         decay = min(_DECAY * scarcity, 0.5)
         optimiser = torch.optim.AdamW([part for layer in tensors for part in layer], weight_decay=decay, fused=True)
-        for update, rows in enumerate(torch.from_numpy(places)):
+        for update, rows in enumerate(tracked(torch.from_numpy(places), "combining the methods")):
             start = random.integers(_BATCH)
             values = (inputs.index_select(0, rows) + noise[start : start + _BATCH]).expand(FOLDS, -1, -1)
             for depth, (matrix, bias) in enumerate(tensors):

@@ -25,7 +25,8 @@ class QuestionSample:
 
     def answered(self, ensemble: Ensemble, graph: Snapshot) -> Candidates | None:
         """Each candidate once, if there is any."""
-        answers = run_parallel([partial(ensemble.answer, graph, batch) for batch in batches(self.drawn)])
+        jobs = [partial(ensemble.answer, graph, batch) for batch in batches(self.drawn)]
+        answers = run_parallel(jobs, f"{ensemble.task.name}: scoring")
         parts = [candidates for candidates in answers if candidates]
         if not parts:
             return None

@@ -36,7 +36,7 @@ def run_trials(task: Task, plan: Plan, graph: Snapshot, options: Options) -> tup
         shuffled = task.shuffled(graph, facts, random)
         folds += [shuffled[start : start + size] for start in range(0, len(facts) - size + 1, size)]
     jobs = [partial(_trial, task, plan, graph, options, facts, folds[n], n) for n in range(plan.trials)]
-    trials = run_parallel(jobs)
+    trials = run_parallel(jobs, f"{task.name}: trials")
     parts = [examples for examples, _ in trials if examples]
     return Examples.joined(parts) if parts else None, trials[-1][1]
 

@@ -5,10 +5,10 @@ with both: one product of sparse matrices counts them all. A triple gives a trai
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 from scipy.sparse import csr_array, vstack
 
 from kgcomplete.methods.base import Method, Reason
@@ -27,6 +27,7 @@ from kgcomplete.methods.links.profiles import Profiles
 from kgcomplete.methods.links.steps import Record, Steps, argument
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, scale_rows
+from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, Triples
@@ -64,7 +65,8 @@ class Constants(Method):
             best = best_in_groups(heads, np.sqrt(support) * confidence * np.log1p(lift), most_rules)
             return csr_array((confidence[best], (heads[best], bodies[best])), shape=both.shape)
 
-        found = Parallel(n_jobs=-1, prefer="threads")(map(delayed(rules_for), batches(holders @ np.diff(held.indptr))))
+        jobs = [partial(rules_for, batch) for batch in batches(holders @ np.diff(held.indptr))]
+        found = run_parallel(jobs, "links: rules with constants")
         return cls(
             steps.slots[shared], vstack(found, format="csr"), Profiles.fit(steps, _PROFILE_COLUMNS[options.effort])
         )

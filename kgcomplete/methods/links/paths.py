@@ -1,11 +1,10 @@
 """Path rules, such as: who was born in a place that lies in a country has that nationality."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
-from joblib import Parallel, delayed
 
 from kgcomplete.methods.base import Method, Reason
 from kgcomplete.methods.links.arrays import (
@@ -25,6 +24,7 @@ from kgcomplete.methods.links.mining import LONGEST, Miner, reverse
 from kgcomplete.methods.links.steps import Record, Steps, argument
 from kgcomplete.methods.links.walking import trace, walk
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING, measure, strength
+from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples
@@ -64,9 +64,8 @@ class Paths(Method):
             return np.full(len(bodies), head, np.int32), bodies.astype(np.int32), costs, records, weights
 
         none = np.empty(0, np.int32), np.empty((0, LONGEST), np.int32), np.empty(0), np.empty((0, 2)), np.empty((0, 3))
-        found = Parallel(n_jobs=-1, prefer="threads")(
-            map(delayed(rules_for), steps.link_steps[steps.is_leading(steps.link_steps)].tolist())
-        )
+        leading = steps.link_steps[steps.is_leading(steps.link_steps)].tolist()
+        found = run_parallel([partial(rules_for, head) for head in leading], "links: path rules")
         heads, bodies, *numbers = map(np.concatenate, zip(none, *found, strict=True))
         return cls(heads, bodies, *(column.astype(np.float32) for column in numbers))
 

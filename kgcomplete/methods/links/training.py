@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 
 from kgcomplete.methods.threads import one_core
+from kgcomplete.model.progress import tracked
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
 
@@ -48,7 +49,7 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     share = _RESUMED if start else 1
     updates = int(share * np.clip(passes * len(edges) / _BATCH, _FEWEST_UPDATES, most))
     order = np.concatenate([random.permutation(len(edges)) for _ in range(updates * _BATCH // len(edges) + 1)])
-    for update in range(updates):
+    for update in tracked(range(updates), "links: embedding"):
         batch = edges[order[update * _BATCH : (update + 1) * _BATCH]].astype(np.int64)
         ends, end = np.unique(batch[:, 2], return_inverse=True)
         others = random.choice(size, rivals, replace=False)
