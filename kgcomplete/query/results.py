@@ -4,11 +4,12 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO, TypeAlias
+from typing import IO, TypeAlias, cast
 
 import pyoxigraph as ox
 
 from kgcomplete.model.errors import LimitError, RemoteError, RequestError
+from kgcomplete.query.xml import WellFormedXml
 
 #: Rows, the answer to ASK, or triples. Each can be read once, in the thread that ran the query.
 Result: TypeAlias = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
@@ -38,11 +39,33 @@ def formats_of(result: Result) -> dict[str, ox.RdfFormat] | dict[str, ox.QueryRe
 def write(result: Result, format: str, output: IO[bytes]) -> None:
     if format not in formats_of(result):
         raise RequestError(f"This kind of query cannot be written as {format}. Use {', '.join(formats_of(result))}.")
+    if format == "xml":
+        checked = WellFormedXml(output, is_graph=isinstance(result, ox.QueryTriples))
+        _write(result, format, cast(IO[bytes], checked))
+        checked.finish()
+    else:
+        _write(result, format, output)
+
+
+def _write(result: Result, format: str, output: IO[bytes]) -> None:
     with evaluating():
         if isinstance(result, ox.QueryTriples):
-            result.serialize(output, GRAPH_FORMATS[format])
+            with _stating_in(GRAPH_FORMATS[format]):
+                result.serialize(output, GRAPH_FORMATS[format])
         else:
             result.serialize(output, ROW_FORMATS[format])
+
+
+@contextmanager
+def _stating_in(syntax: ox.RdfFormat) -> Iterator[None]:
+    """Oxigraph reports a triple that a syntax cannot state as an OSError that begins with the syntax's name."""
+    try:
+        yield
+    except OSError as error:
+        if not str(error).startswith(syntax.name):
+            raise
+        cause = "it holds a triple term" if "RDF 1.2" in str(error) else error
+        raise RequestError(f"The answer cannot be written as {syntax.name}: {cause}. Ask for Turtle.") from None
 
 
 def serialise(result: Result, format: str) -> bytes:
