@@ -1,16 +1,13 @@
 """What every route may ask about the request in hand."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
-from typing import TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from flask import abort, current_app, g, request
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Triple
-from kgcomplete.store.generation import Generation
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 
 T = TypeVar("T")
@@ -65,25 +62,8 @@ def _is_same_origin() -> bool:
     return urlsplit(request.headers.get("Origin", "")).netloc == request.host
 
 
-@contextmanager
-def off_the_clock() -> Iterator[None]:
-    """For writing and for loading models, whose cost the request does not choose: --timeout is suspended."""
-    with request.environ.get("kgcomplete.off_the_clock", nullcontext)():
-        yield
-
-
-def preload(compute: Callable[[Generation], T]) -> T:
-    """`generation.derive`, off the clock. Otherwise a model that is slow to load would never be loaded."""
-    with off_the_clock():
-        return current_kb().generation.derive(compute)
-
-
-def preload_to_explain(triple: Triple) -> None:
-    """The graph and, unless the triple is known, the models that weigh it."""
-    with off_the_clock():
-        graph = current_kb().generation.snapshot
-        if not graph.known.contains(graph.terms.encode([triple]))[0]:
-            current_kb().warm_up(triple[1])
+def preload(compute: Callable[[Any], T]) -> T:
+    return current_kb().generation.derive(compute)
 
 
 def required(name: str) -> str:

@@ -4,7 +4,7 @@ from importlib.resources import files
 
 from flask import Blueprint, Response, request
 
-from kgcomplete.exchange.export import FORMATS
+from kgcomplete.api.formats import EXPORT_FORMATS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.web.caching import with_etag
@@ -28,8 +28,9 @@ def export() -> Response:
         accepted=_flag("accepted"),
         since=request.get_data() if request.method == "POST" else None,
     )
-    headers = {"Content-Disposition": f"attachment; filename=guesses.{FORMATS[format].extension}"}
-    return Response(chunks, mimetype=FORMATS[format].media_type, headers=headers, direct_passthrough=True)
+    written = EXPORT_FORMATS[format]
+    headers = {"Content-Disposition": f"attachment; filename=guesses.{written.extension}"}
+    return Response(chunks, mimetype=written.media_type, headers=headers, direct_passthrough=True)
 
 
 @routes.get("/vocabulary")

@@ -1,28 +1,25 @@
 """The SPARQL 1.1 Protocol."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
+from typing import Any
 from urllib.parse import parse_qsl
 
 import pyoxigraph as ox
 from flask import Blueprint, Response, abort, request
-from werkzeug.datastructures import MIMEAccept, MultiDict
-from werkzeug.http import parse_accept_header
+from werkzeug.datastructures import MultiDict
 
+from kgcomplete.api.formats import GRAPH_FORMATS, NO_UPDATE, ROW_FORMATS, Result, remote_failures, serialise
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.vocabulary import PREFIXES
-from kgcomplete.query.probability import reasoner
-from kgcomplete.query.results import GRAPH_FORMATS, ROW_FORMATS, Result, remote_failures, serialise
-from kgcomplete.query.text import NO_UPDATE
 from kgcomplete.web.caching import with_etag
-from kgcomplete.web.context import current_kb, preload, server_config
+from kgcomplete.web.context import current_kb, server_config
+from kgcomplete.web.negotiation import negotiate
 
 routes = Blueprint("sparql", __name__)
 
 _FLAGS = {"true": True, "false": False}
 _VARIES = re.compile(r"\b(?:RAND|NOW|UUID|STRUUID|SERVICE)\b", re.IGNORECASE)
-_NEEDS_BOXES = re.compile(r":(?:probability|lower|upper)>?\s*\(")
-_GENERIC_TYPES = {"application/json": "json", "application/xml": "xml", "text/xml": "xml"}
 
 
 @routes.route("/sparql", methods=["GET", "POST"])
@@ -36,24 +33,26 @@ def endpoint(level: str | None = None, threshold: str | None = None) -> Response
     if not fields.keys() & {"query", "update"} and request.method != "POST":
         return _respond(_service_description())
     with remote_failures(fields.get("query", "")):
-        response = _respond(requested_query(fields))
+        response = _respond(_run(fields))
     if _VARIES.search(fields["query"]):
         response.headers["Cache-Control"] = "no-store"
     return response
 
 
-def requested_query(fields: MultiDict[str, str]) -> Result:
+def requested_view(fields: MultiDict[str, str]) -> dict[str, Any]:
+    """`plausible` and `infer`, as the API takes them."""
+    return {"plausible": _plausible(_single(fields, "plausible", "false")), "infer": _flag(fields, "infer", "true")}
+
+
+def _run(fields: MultiDict[str, str]) -> Result:
     """Run the query that the protocol's fields describe."""
     if "update" in fields:
         raise RequestError(NO_UPDATE)
     if len(fields.getlist("query")) != 1:
         raise RequestError("Give exactly one query: in the parameter 'query', or as an application/sparql-query body.")
-    if _NEEDS_BOXES.search(fields["query"]):
-        preload(reasoner)
     return current_kb().sparql(
         fields["query"],
-        plausible=_plausible(_single(fields, "plausible", "false")),
-        infer=_flag(fields, "infer", "true"),
+        **requested_view(fields),
         annotate=_flag(fields, "annotate", "false"),
         default_graphs=[iri for iri in fields.getlist("default-graph-uri") if iri],
         named_graphs=[iri for iri in fields.getlist("named-graph-uri") if iri],
@@ -101,20 +100,8 @@ def _plausible(value: str) -> bool | float:
 
 
 def _respond(result: Result) -> Response:
-    format, media_type = _negotiate(request.environ.get("HTTP_ACCEPT", ""), isinstance(result, ox.QueryTriples))
+    format, media_type = negotiate(request.environ.get("HTTP_ACCEPT", ""), isinstance(result, ox.QueryTriples))
     return Response(serialise(result, format), content_type=media_type)
-
-
-@lru_cache(maxsize=64)
-def _negotiate(accept: str, is_graph: bool) -> tuple[str, str]:
-    formats = GRAPH_FORMATS if is_graph else ROW_FORMATS
-    offers = {format.media_type.partition(";")[0]: name for name, format in formats.items()} | _GENERIC_TYPES
-    # Parameters such as charset or profile would keep a type from matching.
-    wanted = MIMEAccept([(kind.partition(";")[0], q) for kind, q in parse_accept_header(accept or "*/*", MIMEAccept)])
-    best = wanted.best_match(offers)
-    if best is None:
-        abort(406, f"This kind of result can be sent as {', '.join(offers)}.")
-    return offers[best], formats[offers[best]].media_type
 
 
 def _service_description() -> Result:

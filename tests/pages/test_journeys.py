@@ -51,8 +51,8 @@ def test_from_a_name_to_a_proof_and_its_source(visit, server):
     page.get_by_role("link", name="lion is an instance of Cat").click()
     expect(page.locator(".summary")).to_have_text("Stated in animals.ttl.")
     page.locator("h1").get_by_role("link", name="Cat").click()
-    expect(page.locator(".hierarchy")).to_contain_text("Mammal › Carnivoran ›")
-    expect(page.locator(".hierarchy li", has_text="Small Cat")).to_be_visible()
+    expect(page.locator(".hierarchy")).to_contain_text("Mammal › Carnivoran")
+    expect(page.locator(".hierarchy .below li", has_text="Small Cat")).to_be_visible()
 
 
 def test_a_filter_lives_in_the_address_and_downloads_exactly(visit, server, served):

@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 import kgcomplete
+from kgcomplete.api.sampling import Measurement, draw
 from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.publishing.publish import publishing
@@ -17,7 +18,6 @@ from kgcomplete.store.guesses import Guesses
 from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig
 from kgcomplete.web.pages.display import fact_url
-from kgcomplete.web.pages.sample import Measurement, draw
 
 MENU = ("/", "/search", "/guesses", "/review", "/shares", "/query")
 

@@ -1,10 +1,14 @@
+import fcntl
 import os
 import re
 import shutil
 import signal
+import subprocess
+import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, suppress
+from functools import partial
 from http.client import IncompleteRead
 from pathlib import Path
 from urllib.parse import urlencode
@@ -15,6 +19,7 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 
 import kgcomplete
+from kgcomplete.store.inferences import Filters
 from kgcomplete.web.server.pool import MAX_WAITING
 
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
@@ -58,6 +63,13 @@ def spinning(server):
     return found
 
 
+def customised(folder, *lines, within=""):
+    """An environment in which the server's processes first run these lines, if their command has `within` in it."""
+    body = "".join(f"    {line}\n" for line in lines)
+    (folder / "sitecustomize.py").write_text(f"import sys\nif {within!r} in ' '.join(sys.orig_argv):\n{body}")
+    return {"PYTHONPATH": f"{folder}:{Path(kgcomplete.__file__).parents[1]}"}
+
+
 def has_metric(server, line):
     return f"kgcomplete_{line}" in server.request("GET", "/metrics")[1]
 
@@ -95,11 +107,12 @@ def test_exports_are_streamed_whole(server, store):
 
 
 def test_an_export_that_fails_half_way_does_not_look_whole(serve, demo_store, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        "from kgcomplete.api.knowledge_base import KnowledgeBase\n"
-        "KnowledgeBase.export = lambda *_, **__: (b'%d' % (1 // n) for n in (1, 1, 0))\n"
+    environment = customised(
+        tmp_path,
+        "from kgcomplete.api.knowledge_base import KnowledgeBase",
+        "KnowledgeBase.export = lambda *_, **__: (b'%d' % (1 // n) for n in (1, 1, 0))",
     )
-    server = serve("--store", demo_store, env={"PYTHONPATH": str(tmp_path)})
+    server = serve("--store", demo_store, env=environment)
     with pytest.raises((IncompleteRead, ConnectionError)):
         server.request("GET", "/export")
     assert server.query("ASK {}") == (200, "true")
@@ -109,13 +122,51 @@ def test_loading_the_models_does_not_count_against_the_time_limit(server):
     assert server.request("GET", "/predict?subject=ex:lynx&predicate=a")[0] == 200
 
 
-def test_an_idle_worker_loads_the_new_generation_before_it_is_asked(server, store):
-    def models_open():
-        return {file.path for child in family(server) for file in child.open_files() if "sqlite" in file.path}
+def test_reviews_wait_for_the_lock_past_the_time_limit_and_hold_up_no_page(server, store):
+    guesses = kgcomplete.open(store).generation.inferences.select(Filters(task="links", direct=True), limit=3)
+    forms = [urlencode({"decision": "\t".join(("reject", *guess.triple))}) for guess in guesses]
+    decide = partial(server.request, "POST", "/review", Content_Type="application/x-www-form-urlencoded", **WRITER)
+    with ThreadPoolExecutor(3) as pool:
+        with (store / "lock").open("ab") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)  # As a backup does.
+            decisions = [pool.submit(decide, form) for form in forms]
+            soon(lambda: has_metric(server, 'requests_waiting{pool="writes"} 2'))
+            assert [server.request("GET", path)[0] for path in ("/", "/review", "/health")] == [200] * 3
+            assert not wait(decisions, timeout=2.1).done
+        assert [decision.result()[0] for decision in decisions] == [303] * 3
+    assert len(kgcomplete.open(store).generation.reviews) == 3
 
-    assert server.request("GET", "/predict?subject=ex:lynx&predicate=a")[0] == 200
-    assert server.request("PUT", "/store?graph=idle.nt", "<urn:a> <urn:idle> <urn:c> .", **WRITER)[0] == 201
-    soon(lambda: str(kgcomplete.open(store).generation.folder / "derived/inferences.sqlite") in models_open())
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a worker's memory.")
+def test_a_node_with_many_cores_needs_no_more_memory(serve, demo_store, tmp_path):
+    shim = tmp_path / "cores.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", shim, Path(__file__).with_name("many_cores.c")], check=True)
+    environment = {"LD_PRELOAD": str(shim), "KGCOMPLETE_TOKEN": "s3cret"}
+    count = [sys.executable, "-c", "import os; print(os.cpu_count(), len(os.sched_getaffinity(0)))"]
+    assert subprocess.check_output(count, env=environment).split() == [b"64", b"64"]
+    server = serve("--store", shutil.copytree(demo_store, tmp_path / "store"), "--memory", 2048, env=environment)
+    for version in (1, 2):
+        assert server.request("PUT", f"/store?graph={version}.nt", "<urn:a> <urn:b> <urn:c> .", **WRITER)[0] == 201
+        for path in ("/health", "/", "/predict?subject=ex:lynx&predicate=a", "/probability?q=(ex:Cat|ex:Mammal)"):
+            assert server.request("GET", path)[0] == 200, path
+        assert server.query("ASK { FILTER(kgc:upper(food:SpicyPizza, food:Food) < 1) }") == (200, "true")
+
+
+def test_health_fails_for_as_long_as_workers_cannot_start(serve, kb, tmp_path):
+    broken = tmp_path / "broken"
+    broken.touch()
+    environment = customised(
+        tmp_path,
+        "import os, sys",
+        f"sys.addaudithook(lambda e, a: e == 'import' and a[0] == 'numpy' and os.path.exists('{broken}') and 1 / 0)",
+        within="multiprocessing.forkserver",
+    )
+    server = serve("--store", kb.store.path, env=environment)
+    for path in ("/health", "/", "/health"):
+        status, message = server.request("GET", path)
+        assert (status, message[:21]) == (503, "A worker cannot start")
+    broken.unlink()
+    assert server.request("GET", "/health")[0] == 200
 
 
 def test_writes_are_served_at_once_and_old_generations_go(server, store, tmp_path):
@@ -134,11 +185,8 @@ def test_large_and_unfinished_bodies_are_refused(server):
 
 
 def test_clients_that_do_not_read_hold_no_worker_and_only_so_much_memory(serve, demo_store, tmp_path):
-    (tmp_path / "sitecustomize.py").write_text(
-        "from kgcomplete.web.server import front\nfront.MAX_IN_TRANSIT = 2**27\n"
-    )
-    path = f"{tmp_path}:{Path(kgcomplete.__file__).parents[1]}"
-    server = serve("--store", demo_store, "--workers", 1, "--timeout", 5, env={"PYTHONPATH": path})
+    environment = customised(tmp_path, "from kgcomplete.web.server import front", "front.MAX_IN_TRANSIT = 2**27")
+    server = serve("--store", demo_store, "--workers", 1, "--timeout", 5, env=environment)
     large = f"SELECT ?x {{ BIND('{'x' * 50_000}' AS ?x) ?s ?p ?o }} LIMIT 1500"
     with closing(server.connect()) as stalled:
         stalled.request("GET", "/sparql?" + urlencode({"query": large}))

@@ -1,42 +1,27 @@
 """What all pages share: terms in words, addresses, and reading them back."""
 
 from functools import lru_cache
-from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlencode
 
 from flask import request
 
+from kgcomplete.api import things
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, Triple, is_resource
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.model.wording import VERBS, counted
-from kgcomplete.query.names import shorten
-from kgcomplete.store.generation import Generation
-from kgcomplete.web.context import can_review, current_kb, preload, required
-
-if TYPE_CHECKING:
-    from kgcomplete.deduction.phrasing import Phrasing
+from kgcomplete.web.context import can_review, current_kb, required
 
 PAGE_SIZE = 50
 REVIEWER_COOKIE = "kgcomplete-reviewer"
 
 
 def name(term: Term) -> str:
-    """A blank node is named by the class expression that it stands for."""
-    generation = current_kb().generation
-    if term[0] == "_" and term in generation.snapshot.terms:
-        return preload(_phrasing).name(generation.snapshot.terms.id(term))
-    return generation.label(term).strip() or term
+    return things.name(current_kb().generation, term)
 
 
 def verb(predicate: Term) -> str:
     return VERBS.get(predicate) or name(predicate)
-
-
-def _phrasing(generation: Generation) -> "Phrasing":
-    from kgcomplete.deduction.phrasing import Phrasing
-
-    return generation.snapshot.derive(Phrasing)
 
 
 @lru_cache(4096)
@@ -74,11 +59,16 @@ def asked_page() -> int:
     return int(text)
 
 
+def window(page: int) -> slice:
+    return slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
+
+
 TEMPLATE_GLOBALS = {
     **{each.__name__: each for each in (name, verb, entity_url, fact_url, url, this_url, is_resource, counted)},
     "can_review": can_review,
     "reviewer": lambda: unquote(request.cookies.get(REVIEWER_COOKIE, "")),
-    "short": lambda term: shorten(current_kb().generation, term),
+    "describe": lambda term: things.description(current_kb().generation, term),
+    "short": lambda term: things.prefixed(current_kb().generation, term),
     "PLAUSIBLE": PLAUSIBLE,
     "PAGE_SIZE": PAGE_SIZE,
 }

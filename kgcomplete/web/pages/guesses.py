@@ -1,42 +1,35 @@
 """The guesses that pass a filter, as a page or as a file."""
 
-from itertools import islice
-from typing import cast, get_args
-
 from flask import Response, render_template, request
 
-from kgcomplete.exchange.export import FORMATS, write
-from kgcomplete.exchange.selection import Selection
+from kgcomplete.api.browsing import Filters, choices, count_guesses, export_guesses, list_guesses
+from kgcomplete.api.formats import EXPORT_FORMATS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import View
-from kgcomplete.store.generation import Generation
-from kgcomplete.store.inferences import Filters, Order
-from kgcomplete.web.context import current_kb, preload
-from kgcomplete.web.pages.display import PAGE_SIZE, asked_page, asked_term, name, verb
-
-_MOST_CHOICES = 300
+from kgcomplete.model.wording import VERBS
+from kgcomplete.web.context import current_kb
+from kgcomplete.web.pages.display import asked_page, asked_term, window
 
 
 def guesses() -> str:
-    generation, filters, page = current_kb().generation, _filters(), asked_page()
-    if (order := request.args.get("order", "confidence")) not in get_args(Order):
-        raise RequestError(f"The order is one of {', '.join(get_args(Order))}.")
-    found = generation.inferences.select(filters, cast(Order, order), PAGE_SIZE, (page - 1) * PAGE_SIZE, evidence=False)
+    generation = current_kb().generation
+    filters = _filters()
+    page = asked_page()
     return render_template(
         "guesses.html",
         generation=generation,
         filters=filters,
-        guesses=list(found),
-        total=generation.inferences.count(filters),
+        guesses=list_guesses(generation, filters, request.args.get("order", "confidence"), window(page)),
+        total=count_guesses(generation, filters),
         page=page,
-        choices=preload(_choices),
+        choices=_menus(),
     )
 
 
 def download(format: str) -> Response:
-    chunks = write(Selection(current_kb().generation, _filters()), format)
+    chunks = export_guesses(current_kb().generation, _filters(), format)
     headers = {"Content-Disposition": f"attachment; filename=guesses.{format}"}
-    return Response(chunks, mimetype=FORMATS[format].media_type, headers=headers)
+    return Response(chunks, mimetype=EXPORT_FORMATS[format].media_type, headers=headers)
 
 
 def _filters() -> Filters:
@@ -61,15 +54,11 @@ def _confidence(text: str | None) -> float | None:
         raise RequestError(f"A confidence is a number from 0 to 1, and not '{str(text)[:60]}'.") from None
 
 
-def _choices(generation: Generation) -> dict[str, dict[str, str]]:
-    """What the menus offer: the values with the most guesses."""
-    table, settings = generation.inferences, generation.settings
-    properties = table.count_by("predicate")
-    classifying = [p for p in settings.type_properties + settings.hierarchy_properties if p in properties]
-    classes = dict.fromkeys(kind for p in classifying for kind in table.count_by("object", Filters(predicate=p)))
+def _menus() -> dict[str, dict[str, str]]:
+    offered = choices(current_kb().generation)
     return {
-        "task": {task: task for task in table.count_by("task")},
-        "method": {method: method for method in table.count_by("method")},
-        "property": {p: verb(p) for p in islice(properties, _MOST_CHOICES)},
-        "class": {kind: name(kind) for kind in islice(classes, _MOST_CHOICES)},
+        "task": {task: task for task in offered.tasks},
+        "method": {method: method for method in offered.methods},
+        "property": {predicate: VERBS.get(predicate, label) for predicate, label in offered.properties.items()},
+        "class": offered.classes,
     }

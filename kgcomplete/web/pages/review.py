@@ -5,13 +5,11 @@ from urllib.parse import quote
 from flask import abort, jsonify, redirect, render_template, request
 from werkzeug import Response
 
-from kgcomplete.methods import GUESSING_TASKS
+from kgcomplete.api.sampling import SAMPLE_SIZE, draw, measurements, reviewable_tasks
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Triple
-from kgcomplete.web.context import current_kb, off_the_clock, require_token
+from kgcomplete.web.context import current_kb, require_token
 from kgcomplete.web.pages.display import PAGE_SIZE, REVIEWER_COOKIE, asked_page, this_url
-from kgcomplete.web.pages.sample import SAMPLE_SIZE, draw, measurements
-from kgcomplete.web.pages.things import description
 
 _LONGEST_NAME = 80
 _A_YEAR = 365 * 86400
@@ -19,7 +17,7 @@ _A_YEAR = 365 * 86400
 
 def queue() -> str:
     generation, page = current_kb().generation, asked_page()
-    tasks = [task for task in GUESSING_TASKS if task in generation.runs]
+    tasks = reviewable_tasks(generation)
     task = request.args.get("task") or next(iter(tasks), None)
     if task and task not in tasks:
         abort(404, f"No run has guessed '{task[:60]}'.")
@@ -30,7 +28,6 @@ def queue() -> str:
         tasks=tasks,
         task=task,
         drawn=draw(generation, task) if task else None,
-        description=description,
         goal=SAMPLE_SIZE,
         measured=[each for each in measurements(generation.reviews) if each.task == task],
         decided=latest[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
@@ -43,9 +40,8 @@ def decide() -> Response:
     require_token()
     reviewer, made = " ".join(request.form.get("reviewer", "").split())[:_LONGEST_NAME], []
     if decisions := [_decision(text) for text in request.form.getlist("decision")]:
-        with off_the_clock():
-            sampled = request.form.get("sampled") == "true"
-            made = current_kb().review_all(decisions, reviewer=reviewer or "anonymous", sampled=sampled)
+        sampled = request.form.get("sampled") == "true"
+        made = current_kb().review_all(decisions, reviewer=reviewer or "anonymous", sampled=sampled)
     if request.accept_mimetypes.best == "application/json":
         response: Response = jsonify([{"reviewer": review.reviewer, "time": review.time} for review in made])
     else:

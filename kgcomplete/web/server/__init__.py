@@ -18,6 +18,7 @@ from granian.server.mp import MPServer
 from kgcomplete.model.errors import KgcompleteError
 from kgcomplete.web.config import ServerConfig
 from kgcomplete.web.server.front import Front
+from kgcomplete.web.server.worker import ONE_THREAD
 
 
 class _Server(MPServer):
@@ -42,6 +43,7 @@ def find_address(host: str, port: int) -> tuple[str, int]:
 def serve(store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> None:
     """Returns after SIGTERM or Ctrl-C, once the requests in hand are answered."""
     os.environ["PYTHONSAFEPATH"] = "1"  # Child processes would import modules from the current folder.
+    os.environ.update(ONE_THREAD)
     server = _Server(
         "kgcomplete",
         address=config.host,

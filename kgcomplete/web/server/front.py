@@ -13,29 +13,29 @@ from granian.rsgi.types import RSGIProtocolClosed, RSGIProtocolError, RSGIReadEr
 
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 from kgcomplete.web.server.metrics import Metrics
-from kgcomplete.web.server.pool import Answer, Client, Pool, RefusedError, stream
-from kgcomplete.web.server.roles import role_for, roles
+from kgcomplete.web.server.pool import Client, Pool, RefusedError, Reply, stream
+from kgcomplete.web.server.roles import LONG_TIMEOUT, role_for, roles
 
 MAX_BODY = 8 * 2**20
 MAX_UPLOAD = 512 * 2**20
 MAX_IN_TRANSIT = 1024 * 2**20  # Of all large requests and answers together, however slow their clients are.
 _LARGE = 2**20
-_UPLOAD_SECONDS = 1800
 
 
 class Front:
     """An RSGI application, which is granian's own interface."""
 
     def __init__(self, store: Path, config: ServerConfig, on_ready: Callable[[], None]) -> None:
-        self._config, self._on_ready = config, on_ready
+        self._config = config
+        self._on_ready = on_ready
         self._pools = {name: Pool(store, config, role) for name, role in roles(config).items()}
-        self._metrics, self._in_transit = Metrics(self._pools), 0
+        self._metrics = Metrics(self._pools)
+        self._in_transit = 0
 
     def __rsgi_init__(self) -> None:
         loop = asyncio.get_event_loop()
-        for name, pool in self._pools.items():
-            if name == "queries" or pool.role.imports:
-                loop.run_until_complete(pool.start_one())
+        for pool in self._pools.values():
+            loop.run_until_complete(pool.open())
         loop.call_soon(self._announce, loop)
 
     def _announce(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -52,13 +52,17 @@ class Front:
             pool.close()
 
     async def __rsgi__(self, scope: Scope, client: Client) -> None:
-        start, pool = time.perf_counter(), role_for(scope.path, scope.query_string)
+        start = time.perf_counter()
+        pool = role_for(scope.method, scope.path, scope.query_string)
         try:
             with ExitStack() as held:
                 body = await self._read_body(scope, client, held)
                 environ = self._environ(scope, len(body))
                 if scope.path == "/metrics":
                     environ["kgcomplete.metrics"] = self._metrics.render()
+                elif scope.path == "/health":
+                    for each in self._pools.values():
+                        await each.check_health()
                 sent = await self._pools[pool].relay(environ, body, client)
                 await self._send(sent, client, held)
         except RefusedError as refusal:
@@ -68,7 +72,8 @@ class Front:
         self._metrics.count_request(sent.route or pool, sent.status, seconds)
         if self._config.log_requests:
             # The query string is left out, since it may hold a token.
-            when, what = time.strftime("%FT%TZ", time.gmtime()), f"{scope.method} {quote(scope.path)}"
+            when = time.strftime("%FT%TZ", time.gmtime())
+            what = f"{scope.method} {quote(scope.path)}"
             sys.stderr.write(f"{when} {scope.client} {what} {sent.status} {sent.size}B {1000 * seconds:.1f}ms\n")
 
     @contextmanager
@@ -81,13 +86,13 @@ class Front:
         finally:
             self._in_transit -= size
 
-    async def _send(self, answer: Answer, client: Client, held: ExitStack) -> None:
-        if answer.unsent is not None and answer.size <= _LARGE:
-            client.write_bytes(answer.status, answer.headers, answer.unsent)
-        elif answer.unsent:
-            held.enter_context(self._holding(answer.size))
+    async def _send(self, reply: Reply, client: Client, held: ExitStack) -> None:
+        if reply.unsent is not None and reply.size <= _LARGE:
+            client.write_bytes(reply.status, reply.headers, reply.unsent)
+        elif reply.unsent:
+            held.enter_context(self._holding(reply.size))
             try:
-                await stream(client, answer.status, answer.headers, _pieces(answer.unsent), self._config.timeout)
+                await stream(client, reply.status, reply.headers, _pieces(reply.unsent), self._config.timeout)
             except (TimeoutError, RSGIProtocolClosed, RSGIProtocolError):
                 raise RefusedError(499, "abandoned", "The client left.") from None
 
@@ -96,8 +101,9 @@ class Front:
             return b""
         limit, seconds = MAX_BODY, self._config.timeout
         if self._config.access(bearer_token(scope.headers.get("authorization", ""))) == Access.WRITE:
-            limit, seconds = MAX_UPLOAD, _UPLOAD_SECONDS
-        body, stated = bytearray(), int(scope.headers.get("content-length", 0))
+            limit, seconds = MAX_UPLOAD, LONG_TIMEOUT
+        body = bytearray()
+        stated = int(scope.headers.get("content-length", 0))
         try:
             async with asyncio.timeout(seconds):
                 async for chunk in client.reader():
@@ -132,8 +138,10 @@ async def _pieces(body: bytes) -> AsyncIterator[bytes]:
         yield body[start : start + _LARGE]
 
 
-def _refuse(client: Client, refusal: RefusedError, headers: list[tuple[str, str]]) -> Answer:
-    headers += [("Content-Type", "text/plain; charset=utf-8"), *[("Retry-After", "1")] * (refusal.cause == "busy")]
+def _refuse(client: Client, refusal: RefusedError, headers: list[tuple[str, str]]) -> Reply:
+    headers.append(("Content-Type", "text/plain; charset=utf-8"))
+    if refusal.cause == "busy":
+        headers.append(("Retry-After", "1"))
     with suppress(RSGIProtocolError):  # The answer had begun, and was broken off.
         client.write_str(refusal.status, headers, f"{refusal}\n")
-    return Answer(refusal.status, "", 0, headers, None)
+    return Reply(refusal.status, "", 0, headers, None)

@@ -4,13 +4,17 @@ from dataclasses import dataclass
 
 from kgcomplete.web.config import Access, ServerConfig
 
+#: Seconds for work whose cost the request does not choose: writing, and loading what a worker keeps.
+LONG_TIMEOUT = 1800
+
 
 @dataclass(frozen=True, slots=True)
 class Role:
     workers: int
+    timeout: float  # Seconds that a request may wait for a worker, and then again that it may run.
     stoppable: bool = False  # Killed when its client leaves. Others may be writing, or hold loaded models.
-    rehearses: bool = False  # See `Rehearsal`.
-    imports: tuple[str, ...] = ()  # If any, one worker starts with the server and imports them.
+    eager: bool = False  # One worker starts with the server.
+    imports: tuple[str, ...] = ()  # Slow modules, which a worker imports before it takes a request.
 
 
 _BY_PATH = {
@@ -21,22 +25,26 @@ _BY_PATH = {
     "store": "writes",
 }
 _TO_SHOW = "kgcomplete.web.pages.overview", "kgcomplete.web.pages.entity"
-_TO_WRITE = "kgcomplete.api.writing", "kgcomplete.store.provenance", "kgcomplete.reading"
+_TO_PREDICT = "kgcomplete.api.predicting", "kgcomplete.api.explaining"
+_TO_WRITE = "kgcomplete.api.writing", "kgcomplete.api.uploads"
 
 
 def roles(config: ServerConfig) -> dict[str, Role]:
     few = max(2, config.workers // 4)
+    can_load = Access.WRITE in config.tokens
     return {
-        "queries": Role(config.workers, stoppable=True),
-        "pages": Role(few, rehearses=True, imports=_TO_SHOW),
-        "models": Role(few, rehearses=True),
-        "exports": Role(few),
-        "writes": Role(1, imports=_TO_WRITE if Access.WRITE in config.tokens else ()),
-        "status": Role(1),
+        "queries": Role(config.workers, config.timeout, stoppable=True, eager=True),
+        "pages": Role(few, config.timeout, eager=True, imports=_TO_SHOW),
+        "models": Role(few, config.timeout, imports=_TO_PREDICT),
+        "exports": Role(few, config.timeout),
+        "writes": Role(1, LONG_TIMEOUT, eager=can_load, imports=_TO_WRITE if can_load else ()),
+        "status": Role(1, config.timeout),
     }
 
 
-def role_for(path: str, query_string: str) -> str:
+def role_for(method: str, path: str, query_string: str) -> str:
+    if method == "POST" and path in ("/fact", "/review"):  # A decision may have to wait for the store's lock.
+        return "writes"
     if path == "/fact" and "full=true" in query_string:  # The part of that page which asks the models.
         return "models"
     return _BY_PATH.get(path[1:].partition("/")[0], "pages")

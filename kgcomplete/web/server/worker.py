@@ -18,16 +18,25 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kgcomplete.model import clock
+from kgcomplete.model.errors import StoreError
 from kgcomplete.web.config import ServerConfig
-from kgcomplete.web.server.rehearsal import Environ, Rehearsal
-from kgcomplete.web.server.roles import Role
+from kgcomplete.web.server.roles import LONG_TIMEOUT, Role
 
 if TYPE_CHECKING:
     from flask import Flask
 
+    from kgcomplete.api.knowledge_base import KnowledgeBase
+
 #: Each message is these two lengths, a pickled head, and a body.
 LENGTHS = struct.Struct("!QQ")
-OFF_THE_CLOCK_SECONDS = 1800
+#: Libraries start a thread for each core, and reserve memory for it, which counts against --memory though it is never
+#: used. They read these variables as they load.
+ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS", "LOKY_MAX_CPU_COUNT", "MALLOC_ARENA_MAX"), "1"
+)
+_THREAD_STACK = 8 * 2**20
+_START_SECONDS = 120
 _IDLE_SECONDS = 0.5
 
 
@@ -37,56 +46,56 @@ def framed(head: object, body_length: int) -> bytes:
 
 
 def work(link: socket.socket, store: Path, config: ServerConfig, role: Role) -> None:
-    """Returns when the front closes the link."""
+    """Says when it is ready, and returns when the front closes the link."""
     from kgcomplete.web.app import create_app  # The front imports this module too, and has no use for the app.
 
     _confine(config)
-    app = create_app(store, config)
-    rehearsal = Rehearsal(app.config["KB"].store, partial(_rehearse, app))
-    for module in role.imports:
-        import_module(module)
+    with _clock(_START_SECONDS):  # A library that is refused memory may try again for ever.
+        app = create_app(store, config)
+        for module in role.imports:
+            import_module(module)
     gc.freeze()
+    clock.suspender.set(partial(_clock, LONG_TIMEOUT))
+    generation = None
     with link.makefile("rb") as incoming, suppress(ConnectionError):
+        _send(link, "ready", b"")
         while True:
-            pause = _IDLE_SECONDS
-            while not select.select([link], [], [], pause)[0]:
-                pause = 0 if rehearsal.step() else _IDLE_SECONDS
+            while not select.select([link], [], [], _IDLE_SECONDS)[0]:
+                generation = _leave_old_generations(app.config["KB"], generation)
             if not (lengths := incoming.read(LENGTHS.size)):
                 return
             head_length, body_length = LENGTHS.unpack(lengths)
             environ = pickle.loads(incoming.read(head_length))
-            status, route = _answer(app, _with_streams(environ, incoming.read(body_length)), link, config.timeout)
-            if role.rehearses and status == 200 and environ["REQUEST_METHOD"] == "GET":
-                rehearsal.note(route, environ)
+            environ |= {"wsgi.input": io.BytesIO(incoming.read(body_length)), "wsgi.errors": sys.stderr}
+            _answer(app, environ, link, role.timeout)
+            del environ  # An upload may be large.
 
 
-def _with_streams(environ: Environ, body: bytes) -> Environ:
-    return environ | {"wsgi.input": io.BytesIO(body), "wsgi.errors": sys.stderr}
+def _leave_old_generations(kb: "KnowledgeBase", last_seen: str | None) -> str | None:
+    """A generation stays on disk for as long as any process refers to it. Returns the id of the newest."""
+    try:
+        newest = kb.store.current().id
+    except (StoreError, OSError):
+        return last_seen
+    if newest != last_seen:
+        gc.collect()
+    return newest
 
 
-def _rehearse(app: "Flask", environ: Environ) -> None:
-    with _clock(OFF_THE_CLOCK_SECONDS):
-        app(_with_streams(environ, b""), lambda *_: None).close()  # type: ignore[arg-type, attr-defined]
-
-
-def _answer(app: "Flask", environ: Environ, link: socket.socket, timeout: float) -> tuple[int, str]:
-    """One message if the length is known. Otherwise one for each chunk, with its own time limit, and an empty one.
-
-    Returns the status and the route.
-    """
+def _answer(app: "Flask", environ: dict[str, Any], link: socket.socket, timeout: float) -> None:
+    """One message if the length is known. Otherwise one for each chunk, with its own time limit, and an empty one."""
     started: list[Any] = []
-    environ["kgcomplete.off_the_clock"] = partial(_clock, OFF_THE_CLOCK_SECONDS)
     with _clock(timeout):
         chunks = filter(None, app(environ, lambda *status_and_headers: started.extend(status_and_headers)))  # type: ignore[arg-type]
-        whole = any(name == "Content-Length" for name, _ in started[1])
+        status_line, headers = started[:2]
+        whole = any(name == "Content-Length" for name, _ in headers)
         body = b"".join(chunks) if whole else next(chunks, b"")
-    status, route = int(started[0][:3]), environ.get("kgcomplete.route") or ""
-    _send(link, (status, started[1], route, whole or not body), body)
+    route = environ.get("kgcomplete.route") or ""
+    _send(link, (int(status_line[:3]), headers, route, whole or not body), body)
     while body and not whole:
         with _clock(timeout):
             body = next(chunks, b"")
         _send(link, None, body)
-    return status, route
 
 
 def _send(link: socket.socket, head: object, body: bytes) -> None:
@@ -111,6 +120,7 @@ def _confine(config: ServerConfig) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
     memory = config.memory * 2**20 if config.memory else os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    memory += (os.cpu_count() or 1) * _THREAD_STACK  # Oxigraph starts an idle thread for each core, and has no setting.
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # A lower limit is already set, or the system has none.
         resource.setrlimit(resource.RLIMIT_DATA, (memory, resource.getrlimit(resource.RLIMIT_DATA)[1]))

@@ -5,15 +5,14 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from math import sqrt
 from statistics import fmean
 
+from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
-from kgcomplete.store.manifest import INFERENCES, REVIEWS
 
 SAMPLE_SIZE = 100
 _AT_ONCE = 20
@@ -45,13 +44,13 @@ class Measurement:
         return max((centre - reach) / weight, 0), min((centre + reach) / weight, 1)
 
 
+def reviewable_tasks(generation: Generation) -> list[str]:
+    return [task for task in GUESSING_TASKS if task in generation.runs]
+
+
 def draw(generation: Generation, task: str) -> Draw:
     """The next guesses in an order shuffled once for the run, so that reloading cannot pick easier ones."""
     run = generation.runs[task].id
-    return generation.lasting(("draw", run), [INFERENCES, REVIEWS], partial(_draw, generation, task, run))
-
-
-def _draw(generation: Generation, task: str, run: str) -> Draw:
     table = generation.inferences
     # Decided guesses still count, or the population would change as the sample is reviewed.
     decided = [review.origin for review in generation.reviews if review.origin and review.origin.run == run]

@@ -1,0 +1,108 @@
+"""A class among its parents, siblings and children."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from kgcomplete.model.matrices import row_of
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.terms import Term
+from kgcomplete.store.generation import Generation
+from kgcomplete.store.inferences import Filters
+
+_MOST_PARENTS = 12
+_MOST_SIBLINGS = 8  # Under each parent.
+_MOST_CHILDREN = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Edge:
+    """From a class to one directly above it."""
+
+    child: Term
+    predicate: Term
+    parent: Term
+    kind: str  # "known" or "guessed".
+    chance: float | None  # The confidence of a guess.
+    members: int  # Of the child.
+
+
+@dataclass(frozen=True, slots=True)
+class Edges:
+    shown: list[Edge]
+    more: int
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """One of a class's parents."""
+
+    edge: Edge
+    ancestors: list[Term]  # One line of descent, from the top down to just above the parent.
+    siblings: Edges
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    members: int
+    parents: list[Branch]
+    more_parents: int
+    children: Edges
+
+
+def placement(generation: Generation, kind: Term) -> Placement | None:
+    """None for what is no class."""
+    graph = generation.snapshot
+    id = graph.terms.id(kind)
+    if id not in graph.classes:
+        return None
+    upward = [_known_edge(graph, id, parent) for parent in row_of(graph.parents, id).tolist()]
+    upward += _guessed_edges(generation, subject=kind)
+    branches = [_branch(generation, edge) for edge in upward[:_MOST_PARENTS]]
+    children = _below(generation, kind, _MOST_CHILDREN)
+    return Placement(int(graph.class_sizes[id]), branches, len(upward) - len(branches), children)
+
+
+def _children(graph: Snapshot) -> csr_array:
+    return graph.parents.T.tocsr()
+
+
+def _branch(generation: Generation, edge: Edge) -> Branch:
+    graph = generation.snapshot
+    ancestors: list[Term] = []
+    above = row_of(graph.parents, graph.terms.id(edge.parent))
+    while len(above):
+        ancestors.append(graph.terms[int(above[0])])
+        above = row_of(graph.parents, int(above[0]))
+    return Branch(edge, ancestors[::-1], _below(generation, edge.parent, _MOST_SIBLINGS, but=edge.child))
+
+
+def _below(generation: Generation, parent: Term, most: int, but: Term = "") -> Edges:
+    """The largest known children, and then the surest guessed ones, which get up to half of the room."""
+    graph = generation.snapshot
+    id = graph.terms.id(parent)
+    known = [child for child in row_of(graph.derive(_children), id).tolist() if graph.terms[child] != but]
+    known.sort(key=lambda child: (-graph.class_sizes[child], graph.terms[child]))
+    guessed = [edge for edge in _guessed_edges(generation, object=parent) if edge.child != but]
+    guessed_shown = guessed[: max(most // 2, most - len(known))]
+    shown = [_known_edge(graph, child, id) for child in known[: most - len(guessed_shown)]] + guessed_shown
+    return Edges(shown, len(known) + len(guessed) - len(shown))
+
+
+def _known_edge(graph: Snapshot, child: int, parent: int) -> Edge:
+    properties = graph.settings.hierarchy_properties
+    forms = graph.terms.encode([(graph.terms[child], each, graph.terms[parent]) for each in properties])
+    predicate = properties[int(graph.known.contains(forms).argmax())]
+    return Edge(graph.terms[child], predicate, graph.terms[parent], "known", None, int(graph.class_sizes[child]))
+
+
+def _guessed_edges(generation: Generation, subject: Term | None = None, object: Term | None = None) -> list[Edge]:
+    """The surest first."""
+    graph = generation.snapshot
+    edges = []
+    for predicate in generation.settings.hierarchy_properties:
+        filters = Filters(subject=subject, predicate=predicate, object=object, direct=True)
+        for guess in generation.inferences.select(filters, evidence=False):
+            members = int(graph.class_sizes[graph.terms.id(guess.triple[0])])
+            edges.append(Edge(*guess.triple, "guessed", guess.confidence, members))
+    return sorted(edges, key=lambda edge: -(edge.chance or 0))

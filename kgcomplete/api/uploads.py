@@ -1,0 +1,24 @@
+"""A source that arrives as bytes, as the Graph Store Protocol sends it."""
+
+from dataclasses import replace
+
+from pyoxigraph import NamedNode
+
+from kgcomplete.model.document import DEFAULT_GRAPH, Document
+from kgcomplete.reading import read_bytes
+from kgcomplete.store.generation import Generation
+
+
+def read_upload(generation: Generation, name: str, content: bytes, media_type: str | None) -> Document:
+    """For `load`. If the source is named by an IRI, its triples are also that named graph."""
+    document = read_bytes(content, name, media_type=media_type, prefixes=generation.prefixes)
+    try:
+        graph = str(NamedNode(document.name))
+    except ValueError:
+        return document
+    if not len(document.quads) or (document.quads[:, 3] != DEFAULT_GRAPH).any():
+        return document
+    terms = document.terms if graph in document.terms else [*document.terms, graph]
+    quads = document.quads.copy()
+    quads[:, 3] = terms.index(graph)
+    return replace(document, terms=terms, quads=quads)
