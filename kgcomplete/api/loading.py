@@ -7,13 +7,22 @@ from typing import Any
 from kgcomplete import reading
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import RequestError
+from kgcomplete.reading.content import Content, bytes_of
 from kgcomplete.store.directory import Store
 
 
 def read_sources(
-    store: Store, given: Sequence[Any], *, name: str | None, endpoint: str | None = None, base: str | None = None
+    store: Store,
+    given: Sequence[Any],
+    *,
+    name: str | None = None,
+    endpoint: str | None = None,
+    query: str | Path | None = None,
+    base: str | None = None,
+    records: bool = False,
+    id: str | None = None,
 ) -> list[Document]:
-    """Each of `given` is a path, an rdflib graph or a document."""
+    """Each of `given` is a path, an rdflib graph or a document. The options are those of the command."""
     paths = [Path(source).expanduser() for source in given if isinstance(source, str | Path)]
     graphs = [source for source in given if not isinstance(source, str | Path)]
     if any(isinstance(graph, list | tuple | set | Iterator | None) for graph in graphs):
@@ -22,9 +31,36 @@ def read_sources(
         raise RequestError("A name is for one source. Load them one at a time, or load their folder.")
     if len(graphs) > 1:
         raise RequestError("Load graphs one at a time, each under a name of its own.")
-    prefixes = store.current().prefixes if store.newest() else {}
-    documents = reading.read(*paths, name=name, base=base, prefixes=prefixes)
-    documents += [graph if isinstance(graph, Document) else reading.read_graph(graph, name) for graph in graphs]
+    if query is not None and not endpoint:
+        raise RequestError("A query says what to read from another store. Name that with --endpoint.")
+    construct = None if query is None else _query_text(query)
+
+    in_memory = [graph if isinstance(graph, Document) else reading.read_graph(graph, name) for graph in graphs]
+    lenders = _lenders(store, alongside=in_memory)
+    documents = reading.read(*paths, name=name, lenders=lenders, base=base, records=records or bool(id), id_column=id)
+    documents += in_memory
     if endpoint:
-        documents.append(reading.read_endpoint(endpoint, name=name))
+        documents.append(reading.read_endpoint(endpoint, name=name, query=construct))
     return documents
+
+
+def read_upload(store: Store, data: bytes, name: str, media_type: str | None) -> Document:
+    """A source that is sent to the server."""
+    return reading.read_bytes(data, name, media_type=media_type, lenders=_lenders(store))
+
+
+def _lenders(store: Store, alongside: Sequence[Document] = ()) -> reading.Lenders:
+    sources = store.current().sources if store.newest() else []
+    return reading.Lenders(
+        alongside={document.name: document.prefixes for document in alongside},
+        stored={source.name: source.prefixes for source in sources},
+        earlier={source.name: source.borrowed for source in sources},
+    )
+
+
+def _query_text(query: str | Path) -> str:
+    """Every CONSTRUCT has a brace, so anything else names a file."""
+    if isinstance(query, str) and "{" in query:
+        return query
+    file = Path(query).expanduser()
+    return Content(str(file), bytes_of(file)).text()

@@ -1,6 +1,7 @@
 """`load` and `unload`."""
 
 import logging
+from typing import Any
 
 import click
 
@@ -13,26 +14,22 @@ log = logging.getLogger("kgcomplete")
 @click.command()
 @click.argument("files", nargs=-1, metavar="FILE...")
 @click.option("--as", "name", metavar="NAME", help="Name the source, in place of its path.")
+@click.option("--records", is_flag=True, help="Tables have one thing a row, and one property a column.")
+@click.option("--id", metavar="COLUMN", help="The column that names the things of --records, if not the first.")
 @click.option("--endpoint", metavar="URL", help="Read another SPARQL store.")
+@click.option("--query", metavar="TEXT|FILE", help="A CONSTRUCT that says what to read from the --endpoint.")
 @click.option("--base", metavar="IRI", help="The namespace of a table's bare names, and the base of relative IRIs.")
 @click.option("--background", is_flag=True, help="Evidence that reasons may quote, but that no query sees.")
 @with_kb
-def load(
-    kb: KnowledgeBase,
-    files: tuple[str, ...],
-    name: str | None,
-    endpoint: str | None,
-    base: str | None,
-    background: bool,
-) -> None:
+def load(kb: KnowledgeBase, files: tuple[str, ...], **options: Any) -> None:
     """Add files or folders, and deduce what follows.
 
-    It reads RDF and OWL in their usual syntaxes, OBO, CSV or TSV with one triple a row, and conditionals. '-' is
-    standard input. Loading the same path or name again replaces the earlier version.
+    It reads RDF and OWL in their usual syntaxes, OBO, CSV or TSV tables, and conditionals. '-' is standard input.
+    Loading the same path or name again replaces the earlier version.
     """
-    if not files and not endpoint:
+    if not files and not options["endpoint"]:
         raise click.UsageError("Name a file, a folder or an --endpoint.")
-    click.echo(kb.load(*files, name=name, endpoint=endpoint, base=base, background=background))
+    click.echo(kb.load(*files, **options))
     _print_totals(kb)
 
 

@@ -2,6 +2,7 @@
 
 from kgcomplete.reading.endpoint import read_endpoint
 from kgcomplete.reading.files import read
+from kgcomplete.reading.prefixes import Lenders
 from kgcomplete.reading.sources import read_bytes, read_graph
 
-__all__ = ["read", "read_bytes", "read_endpoint", "read_graph"]
+__all__ = ["Lenders", "read", "read_bytes", "read_endpoint", "read_graph"]

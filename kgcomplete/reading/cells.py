@@ -4,7 +4,6 @@ import csv
 import re
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 from sys import intern
 
 from kgcomplete.model.errors import InputError
@@ -12,11 +11,12 @@ from kgcomplete.model.errors import InputError
 Row = tuple[int, list[str]]  # The line on which it starts, and its cells.
 
 SEPARATORS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar"}
+TITLE_ROWS = 10  # A header is looked for among this many rows.
 
 
-def split_rows(text: str, source: str) -> tuple[list[Row], str]:
+def split_rows(text: str, source: str, least_columns: int = 3) -> tuple[list[Row], str]:
     """The rows that are not empty, with their cells trimmed, and the name of the separator."""
-    separator = max(SEPARATORS, key=lambda separator: _fit(text[: 1 << 16], separator))
+    separator = max(SEPARATORS, key=lambda separator: _fit(text[: 1 << 16], separator, least_columns))
     try:
         rows = list(_rows(text, source, separator))
     except InputError:
@@ -31,15 +31,30 @@ def cell_at(cells: list[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
-def _fit(sample: str, separator: str) -> tuple[int, int]:
-    """How many of the first rows it splits into three cells or more, and how many it splits at all."""
+def filled(cells: list[str]) -> list[int]:
+    """The columns whose cells are not empty."""
+    return [column for column, cell in enumerate(cells) if cell]
+
+
+def is_decoration(cells: list[str], least_columns: int = 3) -> bool:
+    """A comment, a code fence, or a rule of dashes as Markdown and database shells draw below a header."""
+    if cells[0].startswith(("#", "```")):
+        return len(filled(cells)) < least_columns
+    return all(not cell or (cell.strip("-:+") == "" and "--" in cell) for cell in cells)
+
+
+def _fit(sample: str, separator: str, least_columns: int) -> tuple[int, int]:
+    """How many of the first rows it splits into enough cells, and how many it splits at all."""
     unquoted = sample if separator == "\t" else re.sub(r'(?<![^,;| \r\n])"[^"]*(?:""[^"]*)*"', "", sample)
-    counts = [line.count(separator) for line in islice(filter(str.strip, unquoted.splitlines()), 50)]
-    return sum(count >= 2 for count in counts), sum(count >= 1 for count in counts)
+    lines = [line for line in unquoted.splitlines() if line.strip()]
+    uncommented = [line for line in lines if not line.startswith("# ")]
+    widths = [line.count(separator) + 1 for line in (uncommented or lines)[:50]]
+    return sum(width >= least_columns for width in widths), sum(width > 1 for width in widths)
 
 
 def _rows(text: str, source: str, separator: str, *, quoted: bool = True) -> Iterator[Row]:
-    lines, quote = StringIO(text, newline=None), '"' if quoted else None
+    lines = StringIO(text, newline=None)
+    quote = '"' if quoted else None
     reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
     line = 1
     try:

@@ -6,7 +6,7 @@ import json
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BufferedIOBase, BytesIO
 from pathlib import Path
@@ -15,6 +15,7 @@ import numpy as np
 
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.vocabulary import NAMES
+from kgcomplete.reading.prefixes import Lenders
 
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_PACKING_RATIO = 300  # Dumps pack 10 to 60 times. The ratio applies past SMALL_BYTES.
@@ -34,7 +35,9 @@ class Content:
     data: bytes
     base: str = ""  # Relative IRIs are resolved against it.
     names: str = NAMES  # Where bare names go.
-    prefixes: Mapping[str, str] = field(default_factory=dict)  # Those of other sources, since a table declares none.
+    lenders: Lenders = field(default_factory=Lenders)  # Of the prefixes in a table.
+    records: bool = False  # Whether a table has one thing a row.
+    id_column: str | None = None  # The heading of the column that names those things.
 
     @property
     def encoding(self) -> str:
@@ -78,7 +81,8 @@ def unpack(data: bytes, name: str) -> tuple[bytes, str]:
     packing, open_packed = next((found for magic, found in _PACKINGS.items() if data.startswith(magic)), ("", None))
     if open_packed is None:
         return data, ""
-    limit, plain = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_PACKING_RATIO * len(data))), BytesIO()
+    limit = min(MAX_UNPACKED_BYTES, max(SMALL_BYTES, MAX_PACKING_RATIO * len(data)))
+    plain = BytesIO()
     try:
         with open_packed(BytesIO(data)) as stream:
             while plain.write(stream.read(1 << 20)):

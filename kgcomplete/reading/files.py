@@ -4,55 +4,85 @@ import logging
 import os
 import sys
 from collections import deque
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.content import Content, bytes_of
-from kgcomplete.reading.sources import name_by_content, read_bytes
+from kgcomplete.reading.prefixes import Lenders, Prefixes
+from kgcomplete.reading.sources import Options, Unparsed, name_by_content, recognise
 from kgcomplete.reading.syntaxes import EXTENSIONS, extension_of
+from kgcomplete.reading.tables import declared_prefixes
 
 log = logging.getLogger("kgcomplete")
 
 CATALOG = "catalog-v001.xml"
 STANDARD_INPUT = Path("-")
-_MAY_BE_TABLES = ("csv", "tsv", "txt", "")
 
 
 def read(
-    *paths: Path, name: str | None = None, base: str | None = None, prefixes: Mapping[str, str] | None = None
+    *paths: Path,
+    name: str | None = None,
+    lenders: Lenders | None = None,
+    prefixes: Prefixes | None = None,
+    **options: Any,
 ) -> list[Document]:
     """Files, the files of folders, or standard input for "-". Then what they import, each file once.
 
-    Tables come last, because they may use the `prefixes` and those that the other files declare.
+    Tables are parsed last, because they may use the prefixes of all the other files as well as those of `lenders`.
+    The `options` are those of `Options`.
     """
+    lenders = lenders or Lenders(stored={"the store": prefixes or {}})
     files = [named for path in paths for named in _named(path, name).items()]
-    files.sort(key=lambda named: extension_of(named[0].name) in _MAY_BE_TABLES)
     pending = deque((file, called, dict[str, Path]()) for file, called in files)
-    seen, documents, known = {file.resolve() for file, _ in files}, [], dict(prefixes or {})
+    seen = {file.resolve() for file, _ in files}
+    documents: list[Document] = []
+    tables: list[_File] = []
     while pending:
-        file, called, catalog = pending.popleft()
-        if file == STANDARD_INPUT:
-            data = sys.stdin.buffer.read()
-            document = read_bytes(data, called or name_by_content("standard input", data), base=base, prefixes=known)
-        else:
-            data = bytes_of(file)
-            document = read_bytes(data, called, base=base, filename=file.name, prefixes=known)
-            document = replace(document, path="" if name else str(file), checksum=sha256(data).hexdigest())
-        known |= document.prefixes
+        path, called, catalog = pending.popleft()
+        file = _open(path, called, Options(**options), is_named=bool(name))
+        if file.source.is_table:
+            tables.append(file)
+            continue
+        document = file.parse()
         if document.imports:
-            catalog = _catalog(file.absolute().with_name(CATALOG)) | catalog
+            catalog = _catalog(path.absolute().with_name(CATALOG)) | catalog
         for imported in (catalog[iri] for iri in document.imports if iri in catalog):
             if imported not in seen:
                 seen.add(imported)
                 pending.appendleft((imported, str(imported), catalog))
         documents.append(replace(document, imports=tuple(iri for iri in document.imports if iri not in catalog)))
-    return documents
+
+    alongside = {**lenders.alongside, **{document.name: document.prefixes for document in documents}}
+    for table in tables:
+        alongside[table.source.content.name] = declared_prefixes(table.source.content)
+    lenders = replace(lenders, alongside=alongside)
+    return documents + [table.parse(lenders) for table in tables]
+
+
+@dataclass(frozen=True)
+class _File:
+    source: Unparsed
+    path: str = ""  # See `Document`.
+    checksum: str = ""
+
+    def parse(self, lenders: Lenders | None = None) -> Document:
+        return replace(self.source.parse(lenders), path=self.path, checksum=self.checksum)
+
+
+def _open(path: Path, called: str, options: Options, is_named: bool) -> _File:
+    if path == STANDARD_INPUT:
+        data = sys.stdin.buffer.read()
+        return _File(recognise(data, called or name_by_content("standard input", data), options))
+    data = bytes_of(path)
+    source = recognise(data, called, options, filename=path.name)
+    return _File(source, "" if is_named else str(path), sha256(data).hexdigest())
 
 
 def _named(path: Path, name: str | None) -> dict[Path, str]:
@@ -70,20 +100,33 @@ def _named(path: Path, name: str | None) -> dict[Path, str]:
 
 def _files_in(folder: Path) -> list[Path]:
     """The files to read, at any depth."""
-
-    def refuse(error: OSError) -> None:
-        raise InputError(error.filename, f"{error.strerror}.")
-
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if name[0] != "." and not _is_store(Path(parent, name))]
-        files += [Path(parent, name) for name in names if name != CATALOG and not name.startswith((".", "~$"))]
+    files = [file for file in _walk(folder) if file.name != CATALOG and not file.name.startswith((".", "~$"))]
     wanted = sorted(file for file in files if extension_of(file.name) in EXTENSIONS)
     if not wanted:
         raise InputError(str(folder), f"no file in this folder ends in .{', .'.join(EXTENSIONS)}. Name the files.")
     if skipped := sorted({*files} - {*wanted}):
         log.info("Skipped %s of %s by extension, such as %s.", counted(len(skipped), "file"), folder, skipped[0].name)
     return wanted
+
+
+def _walk(top: Path) -> Iterator[Path]:
+    """Follows links to folders, and enters each folder once: by its own path where that lies under `top`."""
+
+    def refuse(error: OSError) -> None:
+        raise InputError(error.filename, f"{error.strerror}.")
+
+    entered = set(top.resolve().parents)  # A link upwards is a cycle, and would bring in all that lies beside `top`.
+    roots = deque([top])
+    while roots:
+        for parent, folders, names in os.walk(roots.popleft(), onerror=refuse):
+            here = Path(parent)
+            if here.resolve() in entered:
+                folders.clear()
+                continue
+            entered.add(here.resolve())
+            folders[:] = sorted(name for name in folders if name[0] != "." and not _is_store(here / name))
+            roots.extend(here / name for name in folders if (here / name).is_symlink())
+            yield from (here / name for name in names)
 
 
 def _is_store(folder: Path) -> bool:

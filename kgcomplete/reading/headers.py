@@ -1,106 +1,102 @@
-"""Where a table's triples are: below which row, and in which columns."""
+"""The header of a table of triples: its row, and the columns of subject, relation and object."""
 
-import logging
 import re
 from dataclasses import dataclass
 
-from kgcomplete.model.errors import InputError
-from kgcomplete.reading.cells import Row, cell_at
+from kgcomplete.reading.cells import TITLE_ROWS, Row, cell_at, filled
+from kgcomplete.reading.neo4j import field_of
 
-log = logging.getLogger("kgcomplete")
-
-_RELATION = r"predicate|relation(ship)?|property"
-_HEADINGS = tuple(
-    re.compile(rf"(?i)[?#:]? ?({words})([ _-]?(id|name|label|type|iri|uri|entity|node))?")
-    for words in (
-        r"subject|subj?|s|head|h|lhs|source|src|from|start|(entity|node|e)[ _]?1|x",
-        rf"{_RELATION}|pred|p|rel|r|edge|link|type|label|interaction",
-        r"object|obj|o|tail|t|rhs|target|dst|destination|to|end|(entity|node|e)[ _]?2|y|value",
-    )
-)
-#: The headings of columns that may say that a row is not true.
-_DOUBTS = re.compile(
-    r"(?i)confiden|score|probab|weight|^label$|^y$|tru(e|th)|false|valid|correct|negat|decision|status"
-)
-_KEY_HEADING = re.compile(r"(?i)(.*[ _])?(id|name|title|label)")
-_TITLE_ROWS = 10
+Columns = tuple[int, int, int]  # Of the subject, the relation and the object.
 
 
 @dataclass(frozen=True)
-class Body:
-    rows: list[Row]
-    columns: list[int]  # Of the subject, the relation and the object.
-    header_width: int = 0  # 0 without a header.
+class Header:
+    place: int  # Among the rows.
+    columns: Columns
 
 
-def find_body(rows: list[Row], source: str) -> Body:
-    rows = [(line, cells) for line, cells in rows if not _is_decoration(cells)]
-    for place, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
-        if columns := _named_columns(cells, rows):
-            return _below_header(rows, place, columns, source)
-    return _without_header(rows, source)
+_RELATION = (
+    "predicate|relation(ship)?|property|pr[eé]dicat[o]?|predicado|prädikat|predikaat"
+    "|relación|relação|relazione|relatie|relacja|beziehung|предикат|отношение|关系|關係|谓词|谓语|関係|述語|관계"
+)
+#: For the subject, the relation and the object: the words that head its column, in groups with the clearest first.
+_WORDS = (
+    (
+        "subject",
+        "subj?|s|head|h|lhs|(entity|node|e|实体)[ _]?1|x"
+        "|sujet|sujeto|sujeito|soggetto|subjekt|субъект|头实体|頭實體|主体|主语|主語|주어",
+        "source|src|from|start|origen|origem|origine|quelle|von|bron|источник",
+    ),
+    ("predicate", f"{_RELATION}|pred|p|rel|r|metaedge", "edge|link|lien|type|typ|tipo|тип|label|interaction"),
+    (
+        "object",
+        "obj|o|tail|t|rhs|(entity|node|e|实体)[ _]?2|y"
+        "|objet|objeto|oggetto|objekt|объект|尾实体|尾實體|客体|宾语|目的語|목적어",
+        "target|dst|destination|to|end|value|cible|destino|destinazione|ziel|nach|doel|цель",
+    ),
+)
+_ENDINGS = ("([ _-]?(id|iri|uri|curie|entity|node))?", "[ _-]?(name|label)", "[ _-]?type")
+#: The same as patterns, the best first: `subject_id` goes before `subject_label`, and that before `source`.
+_HEADINGS = [
+    [re.compile(rf"(?i)[?#:~_]? ?({words}){ending}") for words in groups for ending in _ENDINGS] for groups in _WORDS
+]
 
 
-def _is_decoration(cells: list[str]) -> bool:
-    """A comment, or a rule of dashes as Markdown and database shells draw below a header."""
-    if cells[0].startswith("#"):
-        return len(_filled(cells)) < 3
-    return all(not cell or (cell.strip("-:+") == "" and "--" in cell) for cell in cells)
+def find_header(rows: list[Row]) -> Header | None:
+    for place, (_, cells) in enumerate(rows[:TITLE_ROWS]):
+        columns = _neo4j_columns(cells) or _named_columns(cells) or _around_relation(rows, place)
+        if columns and not _recurs(cells, columns[1], rows):
+            return Header(place, columns)
+    return None
 
 
-def _named_columns(cells: list[str], rows: list[Row]) -> list[int] | None:
-    """The columns of subject, relation and object, if these cells are a header."""
-    filled = _filled(cells)
-    columns = [next((c for c in filled if heading.fullmatch(cells[c])), -1) for heading in _HEADINGS]
-    if -1 in columns:
-        if len(filled) != 3 or not re.fullmatch(_RELATION, cells[filled[1]], re.IGNORECASE):
-            return None
-        columns = filled  # Such as "drug, relation, gene".
-    # In "x, r, y" the same words may be names, and then other rows use them too.
-    relation = cells[columns[1]]
-    is_used = any(other != cells and cell_at(other, columns[1]) == relation for _, other in rows[:1000])
-    return None if is_used else columns
+def is_standard_header(cells: list[str]) -> bool:
+    """Whether these are the headings of Neo4j's or KGX's edges or of SSSOM, which no table of records has."""
+    headings = {cell.lower().removesuffix("_id") for cell in cells}
+    return headings >= {"subject", "predicate", "object"} or is_neo4j_edge_header(cells)
 
 
-def _below_header(rows: list[Row], place: int, columns: list[int], source: str) -> Body:
-    line, header = rows[place]
-    others = [header[column] for column in _filled(header) if column not in columns]
-    if doubts := [heading for heading in others if _DOUBTS.search(heading)]:
-        cause = f"every row is loaded as a fact, whatever its {doubts[0][:60]!r} says."
-        raise InputError(source, f"{cause} Keep the rows that are true, and remove that column.", line)
-    if others:
-        log.warning("%s: ignoring the columns %s.", source, ", ".join(others)[:200])
-    if titles := [line for line, cells in rows[:place] if _filled(cells) == sorted(columns)]:
-        log.warning("%s:%d: skipped as a title, because the header follows.", source, titles[0])
-    # Files that were joined repeat the header.
-    return Body([row for row in rows[place:] if row[1] != header], columns, len(header))
+def is_neo4j_edge_header(cells: list[str]) -> bool:
+    return {"start_id", "end_id"} <= {field_of(cell).kind for cell in cells}
 
 
-def _without_header(rows: list[Row], source: str) -> Body:
-    start = next((place for place, (_, cells) in enumerate(rows[:_TITLE_ROWS]) if len(_filled(cells)) > 1), 0)
-    if not (rows := rows[start:]):
-        raise InputError(source, "the table is empty.", 1)
-    (line, first), *others = rows
-    columns = _filled(first) if len(_filled(first)) == 3 else [0, 1, 2]
-    if others and not any(cell and cell in first for _, cells in others for cell in cells):
-        advice = "A row must be one fact. Put the header 'subject, relation, object' above such rows."
-        if _looks_like_records(first, others, columns):
-            raise InputError(source, f"this looks like a table with a column for each property. {advice}", line)
-        if len(others) >= _TITLE_ROWS:
-            advice = "If it is a header, name the columns subject, relation and object."
-            log.warning("%s:%d: read as a triple, although no other row uses its names. %s", source, line, advice)
-    return Body(rows, columns)
+def _neo4j_columns(cells: list[str]) -> Columns | None:
+    kinds = [field_of(cell).kind for cell in cells]
+    if not {"start_id", "type", "end_id"} <= set(kinds):
+        return None
+    return kinds.index("start_id"), kinds.index("type"), kinds.index("end_id")
 
 
-def _looks_like_records(first: list[str], others: list[Row], columns: list[int]) -> bool:
-    """As in "name, age, city": the first column is headed like a key, or a word heads a column of numbers."""
+def _named_columns(cells: list[str]) -> Columns | None:
+    columns = []
+    for patterns in _HEADINGS:
+        matching = (column for pattern in patterns for column, cell in enumerate(cells) if pattern.fullmatch(cell))
+        columns.append(next(matching, None))
+    subject, relation, value = columns
+    if subject is None or relation is None or value is None:
+        return None
+    return subject, relation, value
 
-    def is_number(cells: list[str]) -> bool:
-        return cell_at(cells, columns[1])[:1].isdigit()
 
-    is_keyed = bool(_KEY_HEADING.fullmatch(first[columns[0]]))
-    return is_keyed or (not is_number(first) and all(is_number(cells) for _, cells in others))
+def _around_relation(rows: list[Row], place: int) -> Columns | None:
+    """For a header that names only the relation, such as "drug, relation, gene" or "drug, gene, relation"."""
+    cells = rows[place][1]
+    columns = filled(cells)
+    relations = [column for column in columns if re.fullmatch(_RELATION, cells[column], re.IGNORECASE)]
+    if len(columns) != 3 or len(relations) != 1 or any(len(filled(above)) > 2 for _, above in rows[:place]):
+        return None
+    [relation] = relations
+    subject, value = (column for column in columns if column != relation)
+
+    def variety(column: int) -> int:
+        return len({cell_at(below, column) for _, below in rows[place + 1 :]})
+
+    # Outside the middle, the word may be the object of a fact, as in "knows, is a, relation".
+    if relation == columns[1] or variety(relation) < min(variety(subject), variety(value)):
+        return subject, relation, value
+    return None
 
 
-def _filled(cells: list[str]) -> list[int]:
-    return [column for column, cell in enumerate(cells) if cell]
+def _recurs(cells: list[str], column: int, rows: list[Row]) -> bool:
+    """In "x, r, y" the words may be names, and then other rows use the relation too."""
+    return any(other != cells and cell_at(other, column) == cells[column] for _, other in rows[:1000])

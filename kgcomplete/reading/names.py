@@ -3,22 +3,31 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from typing import Protocol
 from unicodedata import normalize
 from urllib.parse import quote
 
-from pyoxigraph import NamedNode
+from pyoxigraph import Literal, NamedNode, RdfFormat, parse
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import THING, WELL_KNOWN_PREFIXES
+from kgcomplete.model.vocabulary import LABELS, THING, WELL_KNOWN_PREFIXES, term
 from kgcomplete.reading.concepts import Namer
 
 log = logging.getLogger("kgcomplete")
 
 _PREFIXED = re.compile(r"([^\W\d][\w.-]*|):(\S+)")
+_WRITTEN_LITERAL = re.compile(r'".*"(@[A-Za-z0-9-]+|\^\^<[^<>]*>)')
+#: Properties whose objects are never things.
+TEXT_PROPERTIES = {*LABELS, *map(term, ("rdfs:comment", "skos:altLabel", "skos:definition", "schema:description"))}
+
+
+class Namespaces(Protocol):
+    """A dictionary of prefixes, or what settles them on demand."""
+
+    def get(self, prefix: str, /) -> str | None: ...
 
 
 def iri_term(text: str) -> Term:
@@ -28,9 +37,23 @@ def iri_term(text: str) -> Term:
         raise RequestError(f"{text[:100]!r} is not an IRI: {error}.") from None
 
 
-def cell_namer(prefixes: Mapping[str, str], base: str) -> Namer:
-    """For a table of triples, where a cell that is nothing else is a name, whatever its punctuation."""
-    known = {**WELL_KNOWN_PREFIXES, **prefixes}
+def text_term(text: str) -> Term:
+    return str(Literal(normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")))
+
+
+def written_literal(cell: str) -> Term | None:
+    """The literal, if the cell is one with a language or a datatype, as N-Triples writes it."""
+    if cell[0] != '"' or not _WRITTEN_LITERAL.fullmatch(cell):
+        return None
+    try:
+        [quad] = parse(f"<a:> <a:> {cell} .", RdfFormat.N_TRIPLES)
+    except (SyntaxError, ValueError) as error:
+        raise RequestError(f"{cell[:100]} is not a literal: {error}.") from None
+    return str(quad.object)
+
+
+def cell_namer(prefixes: Namespaces, base: str) -> Namer:
+    """For tables, where a cell that is nothing else is a name, whatever its punctuation."""
 
     @cache
     def name(cell: str) -> Term:
@@ -38,12 +61,13 @@ def cell_namer(prefixes: Mapping[str, str], base: str) -> Namer:
             return cell
         bracketed = cell[0] == "<" and cell[-1] == ">" and len(cell) > 2
         text = cell[1:-1] if bracketed else cell
-        prefix, colon, rest = text.partition(":")
-        if colon and (rest.startswith("//") or prefix in ("urn", "mailto")):
+        prefix, _, rest = text.partition(":")
+        if rest.startswith("//") or (rest and prefix in ("urn", "mailto")):
             return iri_term(text.replace(" ", "%20"))
+        namespace = _namespace(prefix, prefixes) if rest and " " not in rest else None
         with suppress(RequestError):
-            if colon and prefix in known and rest:
-                return iri_term(known[prefix] + rest)
+            if namespace:
+                return iri_term(namespace + rest)
             if bracketed:
                 return iri_term(text)
         return _bare(" ".join(text.split()), base)
@@ -51,9 +75,10 @@ def cell_namer(prefixes: Mapping[str, str], base: str) -> Namer:
     return name
 
 
-def concept_namer(prefixes: Mapping[str, str], base: str) -> Namer:
+def concept_namer(prefixes: Namespaces, base: str) -> Namer:
     """For concepts, where a prefix must be declared, and a name must not hide an operator."""
-    known, bare, phrases = {**WELL_KNOWN_PREFIXES, **prefixes}, set[str](), defaultdict[str, list[str]](list)
+    bare: set[str] = set()
+    phrases: defaultdict[str, list[str]] = defaultdict(list)  # By each word that could be an operand in them.
     spellings: dict[str, str] = {}
 
     def check_words(text: str) -> None:
@@ -72,8 +97,8 @@ def concept_namer(prefixes: Mapping[str, str], base: str) -> Namer:
         if text[0] == "<" and text[-1] == ">":
             return iri_term(text[1:-1])
         if prefixed := _PREFIXED.fullmatch(text):
-            if prefixed[1] in known:
-                return iri_term(known[prefixed[1]] + prefixed[2])
+            if namespace := _namespace(prefixed[1], prefixes):
+                return iri_term(namespace + prefixed[2])
             if prefixed[2].startswith("//") or prefixed[1] == "urn":
                 return iri_term(text)
             raise RequestError(f"The prefix of {text[:60]} is not declared. Write the full <iri>, or a 'quoted name'.")
@@ -83,9 +108,13 @@ def concept_namer(prefixes: Mapping[str, str], base: str) -> Namer:
             return THING
         else:
             check_words(text)
-        return _bare(text, known.get("", base))
+        return _bare(text, prefixes.get("") or base)
 
     return name
+
+
+def _namespace(prefix: str, prefixes: Namespaces) -> str | None:
+    return prefixes.get(prefix) or WELL_KNOWN_PREFIXES.get(prefix)
 
 
 def _operands(phrase: str) -> set[str]:

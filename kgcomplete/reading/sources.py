@@ -3,10 +3,9 @@
 import hashlib
 import logging
 import re
-from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,8 +16,10 @@ from kgcomplete.model.triples import Ids, Mask
 from kgcomplete.model.vocabulary import NAMES, PREFIXES, TYPE, term
 from kgcomplete.reading.conditionals import read_rdf_conditionals
 from kgcomplete.reading.content import Content, unpack
+from kgcomplete.reading.prefixes import Lenders, Prefixes
 from kgcomplete.reading.rdf import is_absolute
-from kgcomplete.reading.syntaxes import reader_for
+from kgcomplete.reading.syntaxes import Reader, extension_of, reader_for
+from kgcomplete.reading.tables import read_table
 
 if TYPE_CHECKING:
     import rdflib
@@ -26,22 +27,69 @@ if TYPE_CHECKING:
 log = logging.getLogger("kgcomplete")
 
 
+@dataclass(frozen=True)
+class Options:
+    """How the user wants sources to be read."""
+
+    base: str | None = None  # Of relative IRIs and of a table's bare names.
+    records: bool = False  # Whether tables have one thing a row.
+    id_column: str | None = None  # The heading of the column that names those things.
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """A source that is unpacked, and whose syntax is known."""
+
+    content: Content
+    reader: Reader
+    packing: str
+
+    @property
+    def is_table(self) -> bool:
+        return self.reader is read_table
+
+    def parse(self, lenders: Lenders | None = None) -> Document:
+        document = self.reader(replace(self.content, lenders=lenders or Lenders()))
+        syntax = f"{document.syntax}, {self.packing}" if self.packing else document.syntax
+        return finish(replace(document, syntax=syntax))
+
+
+def recognise(
+    data: bytes, name: str, options: Options, *, filename: str | None = None, media_type: str | None = None
+) -> Unparsed:
+    """The syntax follows from the media type, else the extension of `filename` or `name`, else the content."""
+    base = options.base
+    if base is not None and not is_absolute(base):
+        raise RequestError(f"The base {base!r} is not an absolute IRI, such as http://example.org/.")
+    data, packing = unpack(data, name)
+    content = Content(
+        name,
+        data,
+        base=base or Path("/", name).as_uri(),
+        names=base or NAMES,
+        records=options.records,
+        id_column=options.id_column,
+    )
+    filename = filename or name
+    # Two columns are enough for records, and too few to tell a table by its content.
+    if options.records and not media_type and extension_of(filename) in ("", "txt"):
+        return Unparsed(content, read_table, packing)
+    return Unparsed(content, reader_for(content, filename, media_type), packing)
+
+
 def read_bytes(
     data: bytes,
     name: str,
     *,
     media_type: str | None = None,
-    base: str | None = None,
     filename: str | None = None,
-    prefixes: Mapping[str, str] | None = None,
+    lenders: Lenders | None = None,
+    prefixes: Prefixes | None = None,
+    **options: Any,
 ) -> Document:
-    """The syntax follows from the media type, else the extension of `filename` or `name`, else the content."""
-    if base is not None and not is_absolute(base):
-        raise RequestError(f"The base {base!r} is not an absolute IRI, such as http://example.org/.")
-    data, packing = unpack(data, name)
-    content = Content(name, data, base or Path("/", name).as_uri(), base or NAMES, prefixes or {})
-    document = reader_for(content, filename or name, media_type)(content)
-    return finish(replace(document, syntax=", ".join(filter(None, (document.syntax, packing)))))
+    """One source by itself. The `options` are those of `Options`."""
+    lenders = lenders or Lenders(stored={"the store": prefixes or {}})
+    return recognise(data, name, Options(**options), filename=filename, media_type=media_type).parse(lenders)
 
 
 def name_by_content(kind: str, data: bytes) -> str:

@@ -1,71 +1,104 @@
-"""Tables of triples, and of conditionals."""
+"""Which kind of table a source is: of triples, of records or of conditionals."""
 
 import logging
 import re
-from collections.abc import Iterator
+from unicodedata import normalize
 from urllib.parse import unquote
 
-import pyoxigraph as ox
-
+from kgcomplete.model.concepts import Conditional
 from kgcomplete.model.document import Document
-from kgcomplete.model.errors import InputError, RequestError
+from kgcomplete.model.errors import InputError
 from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import LABELS, TYPE, term
-from kgcomplete.reading.cells import cell_at, split_rows
+from kgcomplete.reading.cells import TITLE_ROWS, Row, is_decoration, split_rows
 from kgcomplete.reading.conditionals import read_conditional_table
 from kgcomplete.reading.content import Content
-from kgcomplete.reading.headers import Body, find_body
+from kgcomplete.reading.headers import find_header, is_standard_header
+from kgcomplete.reading.headless import IF_RECORDS
 from kgcomplete.reading.names import cell_namer, concept_namer
+from kgcomplete.reading.prefixes import TablePrefixes
 from kgcomplete.reading.quads import number_quads, number_statements
+from kgcomplete.reading.records import record_statements
+from kgcomplete.reading.sssom import split_metadata
+from kgcomplete.reading.triples import triple_statements
 
 log = logging.getLogger("kgcomplete")
 
-_OVERFULL = "Put quotes around a cell that holds the separator, or give each further column a heading."
-_TEXT_PROPERTIES = {*LABELS, *map(term, ("rdfs:comment", "skos:altLabel", "skos:definition", "schema:description"))}
+
+def declared_prefixes(content: Content) -> dict[str, str]:
+    return split_metadata(content.text(), content.name)[0]
 
 
 def read_table(content: Content) -> Document:
-    rows, separator = split_rows(content.text(), content.name)
+    source = content.name
+    declared, text = split_metadata(content.text(), source)
+    rows, separator = split_rows(text, source, least_columns=2 if content.records else 3)
     syntax = f"{separator}-separated table"
-    # Another source's empty prefix must not move this table's bare names.
-    name = concept_namer({prefix: iri for prefix, iri in content.prefixes.items() if prefix}, content.names)
-    if (conditionals := read_conditional_table(rows, content.name, name)) is not None:
-        return Document(content.name, f"{syntax} of conditionals", *number_quads([]), conditionals)
-    body = find_body(rows, content.name)
-    terms, quads = number_statements(_lines(body, content))
+    prefixes = TablePrefixes(source, declared, content.lenders)
+    name = cell_namer(prefixes, content.names)
+
+    if _holds_records(rows, content):
+        syntax += " of records"
+        statements = record_statements(rows, content.id_column, name, source, separator)
+    else:
+        plain_rows = [row for row in rows if not is_decoration(row[1])]
+        header = find_header(plain_rows)
+        if not header or _has_headings(rows, "target", "given"):
+            # Another source's empty prefix must not move this table's bare names.
+            lent = TablePrefixes(source, declared | {"": content.names}, content.lenders)
+            if (conditionals := _conditionals(rows, lent, content)) is not None:
+                terms, quads = number_quads([])
+                syntax += " of conditionals"
+                return Document(source, syntax, terms, quads, conditionals, declared, borrowed=lent.borrowed)
+        syntax += " with a header" if header else " without a header"
+        statements = triple_statements(plain_rows, header, name, source)
+
+    terms, quads = number_statements(statements)
     _report_unknown_prefix(terms, content)
-    return Document(content.name, f"{syntax} {'with' if body.header_width else 'without'} a header", terms, quads)
+    _report_near_names(terms, content)
+    return Document(source, syntax, terms, quads, prefixes=declared, borrowed=prefixes.borrowed)
 
 
-def _lines(body: Body, content: Content) -> Iterator[str]:
-    """The rows as N-Triples."""
-    name = cell_namer(content.prefixes, content.names)
-    for line, cells in body.rows:
-        subject, relation, value = wanted = [cell_at(cells, column) for column in body.columns]
-        is_overfull = any(cells[body.header_width :]) if body.header_width else len(cells) - cells.count("") > 3
-        if is_overfull or "" in wanted:
-            cause = f"expected a subject, a relation and an object, but found {str(cells)[:200]}."
-            advice = _OVERFULL if is_overfull else "A row is one fact."
-            raise InputError(content.name, f"{cause} {advice}", line)
-        try:
-            predicate = TYPE if relation == "a" else name(relation)
-            if predicate[0] != "<":
-                raise RequestError("a relation cannot be a blank node.")
-            yield f"{name(subject)} {predicate} {_literal(value, predicate) or name(value)} .\n"
-        except (RequestError, SyntaxError) as error:
-            raise InputError(content.name, f"invalid term in {str(cells)[:200]}: {error}", line) from None
+def _holds_records(rows: list[Row], content: Content) -> bool:
+    """Edges and conditionals under their standard headers stay what they are, so one command can load them all."""
+    if not content.records:
+        return False
+    if content.id_column and _has_headings(rows, content.id_column.lower()):
+        return True
+    return not (
+        any(is_standard_header(cells) for _, cells in rows[:TITLE_ROWS])
+        or _has_headings(rows, "target", "given", "probability")
+        or _has_headings(rows, "target", "given", "lower", "upper")
+    )
 
 
-def _literal(cell: str, predicate: Term) -> Term | None:
-    """An object is text if it has a language or a datatype, or if its property takes nothing else."""
-    if cell[0] == '"' and re.fullmatch(r'".*"(@[A-Za-z0-9-]+|\^\^<[^<>]*>)', cell):
-        [quad] = ox.parse(f"<a:> <a:> {cell} .", ox.RdfFormat.N_TRIPLES)
-        return str(quad.object)
-    return str(ox.Literal(cell)) if predicate in _TEXT_PROPERTIES else None
+def _has_headings(rows: list[Row], *headings: str) -> bool:
+    return any(set(headings) <= set(map(str.lower, cells)) for _, cells in rows[:TITLE_ROWS])
+
+
+def _conditionals(rows: list[Row], prefixes: TablePrefixes, content: Content) -> tuple[Conditional, ...] | None:
+    try:
+        return read_conditional_table(rows, content.name, concept_namer(prefixes, content.names))
+    except InputError as error:
+        if _has_headings(rows, "target", "given"):
+            raise
+        raise InputError(error.source, f"{error.cause} {IF_RECORDS}", error.line) from None
 
 
 def _report_unknown_prefix(terms: list[Term], content: Content) -> None:
-    prefixed = re.compile(rf"<{re.escape(content.names)}([a-z]\w*%3A[\w.-]+)>")
+    prefixed = re.compile(rf"<{re.escape(content.names)}([A-Za-z]\w*%3A[\w.-]+)>")
     if found := next(filter(None, map(prefixed.fullmatch, terms)), None):
         advice = "If it is a prefixed name, load this table together with a file that declares the prefix."
         log.warning("%s: '%s' is read as a plain name. %s", content.name, unquote(found[1]), advice)
+
+
+def _report_near_names(terms: list[Term], content: Content) -> None:
+    """Names that differ only in case, width or a final full stop are often a slip."""
+    beginning = f"<{content.names}"
+    spellings: dict[str, str] = {}
+    for term in terms:
+        if term.startswith(beginning):
+            name = unquote(term[len(beginning) : -1])
+            first = spellings.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+            if first != name:
+                log.warning("%s: '%s' and '%s' are read as two names.", content.name, first[:60], name[:60])
+                return

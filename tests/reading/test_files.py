@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import rdflib
 
+import kgcomplete
 from kgcomplete.model.errors import InputError
 from kgcomplete.reading import read
 
@@ -51,6 +52,20 @@ def test_a_folder_leaves_out_what_is_not_data(tmp_path, kb):
     (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="no file"):
         read(tmp_path / "empty")
+
+
+def test_linked_folders_are_read_once(tmp_path):
+    write(tmp_path, {"data/real/a.csv": "a,r,b", "shared/b.csv": "b,r,c", "beside.csv": "c,r,d"})
+    links = {"data/more": "shared", "data/alias": "data/real", "data/up": ".", "shared/back": "data"}
+    for link, target in links.items():
+        (tmp_path / link).symlink_to(tmp_path / target)
+    assert [document.name for document in read(tmp_path / "data", name="d")] == ["d/more/b.csv", "d/real/a.csv"]
+
+
+def test_a_query_needs_an_endpoint_and_a_file_that_exists(run, tmp_path):
+    assert "--endpoint" in run("load", "a.ttl", "--query", "CONSTRUCT WHERE { ?s ?p ?o }", fails=True).stderr
+    with pytest.raises(InputError, match=r"absent.rq: No such file"):
+        kgcomplete.open(tmp_path / "store").load(endpoint="unused", query=tmp_path / "absent.rq")
 
 
 def test_standard_input(run, kb):

@@ -46,9 +46,106 @@ def test_a_first_row_of_names_is_no_header():
     assert len(names("x,r,y\ny,r,z")) == 2
 
 
-def test_an_unknown_header_is_noticed(caplog):
-    names("Sujet,Lien,Objet\n" + "".join(f"{n},r,{n + 1}\n" for n in range(20)))
-    assert "If it is a header" in caplog.text
+ROWS = [(f"river {n}", "feeds" if n % 3 else "drains", f"lake {n % 17}") for n in range(40)]
+CHAIN = [(str(n + 10), str(n % 2), str(n * 7 % 60 + 10)) for n in range(60)]
+
+
+def table(header, rows, order=(0, 1, 2)):
+    return header + "\n" + "".join(",".join(row[column] for column in order) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("header", "order"),
+    [
+        ("", (0, 1, 2)),
+        ("Sujet,Lien,Objet", (0, 1, 2)),
+        ("头实体,尾实体,关系", (0, 2, 1)),
+        ("Fluss,See,Beziehung", (0, 2, 1)),
+        ("relation,river,lake", (1, 0, 2)),
+        ("~from,~to,~label", (0, 2, 1)),
+        (":START_ID(River),:END_ID(Lake),:TYPE", (0, 2, 1)),
+        ("lake:END_ID,how:TYPE,river:START_ID", (2, 1, 0)),
+    ],
+)
+def test_a_header_gives_the_order_of_the_columns(header, order):
+    assert names(table(header, ROWS, order)) == set(ROWS)
+
+
+@pytest.mark.parametrize("rows", [ROWS, CHAIN])
+@pytest.mark.parametrize("order", [(0, 2, 1), (1, 0, 2)])
+@pytest.mark.parametrize("header", ["", "60", "alku,loppu,suhde"])
+def test_a_middle_column_that_is_not_the_relation_is_refused(header, order, rows):
+    with pytest.raises(InputError, match="subject, relation and object"):
+        names(table(header, rows, order))
+
+
+def test_an_unknown_header_is_no_fact():
+    with pytest.raises(InputError, match=r":1: .*looks like a header"):
+        names(table("alku,suhde,loppu", ROWS))
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        CHAIN,
+        [("Ann", "founded", "Acme"), ("Bob", "knows", "Cy"), ("Cy", "knows", "Di"), ("Di", "likes", "tea")],
+        [("knows", "is a", "relation"), ("Ann", "knows", "Bob"), ("Bob", "knows", "Cy")],
+        [("Paris", f"has {n}", f"value {n}") for n in range(15)],
+        [(f"land {n % 5}", f"relation {n % 31}", f"land {n % 4}") for n in range(90)],
+    ],
+)
+def test_odd_graphs_need_no_header(rows):
+    assert names(table("", rows)) == set(rows)
+
+
+def test_ids_go_before_labels_and_provenance():
+    header = "source,subject_label,subject_id,relation,predicate,object_label,object_id"
+    assert names(f"{header}\nsurvey,Ann,p1,r7,knows,Bob,p2") == {("p1", "knows", "p2")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "subject_id,predicate_id,predicate_modifier,object_id\na,r,,b\na,r,Not,c",
+        "subject_id,predicate_id,object_id,confidence\na,r,b,\na,r,sssom:NoTermFound,",
+        "id,subject,predicate,object,negated\n1,a,r,b,False\n2,a,r,c,TRUE",
+        "subject,qualifier,relation,object\na,,r,b\na,NOT|contributes_to,r,c",
+        "s,p,o,remark\na,r,b,not seen lately\na,r,c,NOT",
+        "a,r,b\na,NOT|r,c",
+    ],
+)
+def test_a_row_marked_not_is_no_fact(text, caplog):
+    assert names(text) == {("a", "r", "b")}
+    assert "left out 1 row" in caplog.text
+
+
+SSSOM = """\
+# comment: "Made by hand, in May, and checked, twice"
+# curie_map:
+#   NO: "http://e/no/"
+#   # The farm's own.
+#   BARN: http://e/barn/
+# license: http://e/free
+subject_id\tpredicate_id\tobject_id
+NO:1\tsemapv:crossSpeciesExactMatch\tBARN:7
+"""
+
+
+@pytest.mark.parametrize("separator", "\t,;")
+@pytest.mark.parametrize("quoting", [None, csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_a_curie_map_is_obeyed_however_it_was_saved(separator, quoting):
+    saved = io.StringIO(SSSOM.replace("\t", separator))
+    if quoting is not None:
+        saved = io.StringIO("\ufeff")
+        padded = [[*line.split("\t"), "", ""][:3] for line in SSSOM.splitlines()]
+        csv.writer(saved, delimiter=separator, quoting=quoting).writerows(padded)
+    match = "<https://w3id.org/semapv/vocab/crossSpeciesExactMatch>"
+    assert names(saved.getvalue()) == {("<http://e/no/1>", match, "<http://e/barn/7>")}
+
+
+def test_names_that_differ_only_in_case_are_reported(caplog):
+    assert len(names("Bob,r,a\nbob,r,a")) == 2
+    assert "'Bob' and 'bob' are read as two names" in caplog.text
 
 
 def test_cells_may_be_terms():
@@ -67,6 +164,11 @@ def test_cells_may_be_terms():
         ('a,r,b\nc,r,"open\nd,r,e', ":2: .*quotation"),
         ("head,relation,tail,label\na,r,b,0", ":1: .*'label'"),
         ("class,of,share\na,b,0.4\nc,d,0.5", "target, given"),
+        ("s,p,o,negated\na,r,b,perhaps", ":2: expected true or false"),
+        ("subject,predicate,object,confidence\na,r,b,0.4", ":1: .*'confidence'"),
+        ("#curie_map:\n#  ex http://e/\ns,p,o\na,r,b", ":1: the curie_map"),
+        (":START_ID,role,:END_ID\na,Neo,b", ":1: .*:TYPE"),
+        (":START_ID(A),:END_ID(B),:TYPE\na,b,r\nb,c,r", ":3: .*'b' is in two id spaces"),
         ("a,_:r,b", ":1: .*blank"),
         (",,\n", "empty"),
         ("from,to\na,b", r":1: .*\['from', 'to'\]"),
@@ -77,18 +179,6 @@ def test_cells_may_be_terms():
 def test_a_doubtful_table_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         names(text)
-
-
-def test_a_table_uses_the_prefixes_of_other_sources(kb, tmp_path, caplog):
-    (tmp_path / "a.csv").write_text("ex:tom,a,ex:Cat\n")
-    (tmp_path / "b.ttl").write_text("PREFIX ex: <http://e/> PREFIX : <http://f/> ex:tom ex:age 3 .")
-    (tmp_path / "c.csv").write_text("target,given,probability\nex:Cat,Pet,40%\n")
-    kb.load(tmp_path / "a.csv")
-    assert "'ex:tom' is read as a plain name" in caplog.text
-    kb.load(tmp_path / "a.csv", tmp_path / "b.ttl")
-    assert kb.query("ASK { ex:tom a ex:Cat ; ex:age 3 }")
-    kb.load(tmp_path / "c.csv")
-    assert [(c.target, c.given) for c in kb.generation.conditionals] == [("<http://e/Cat>", f"<{NAMES}Pet>")]
 
 
 def test_conditionals_are_not_links():
