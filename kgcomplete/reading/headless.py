@@ -42,8 +42,8 @@ def find_triples(rows: list[Row], source: str) -> tuple[list[Row], Columns]:
         for _, cells in rows
         if cells is first or cells != first
     ]
-    if cause := _why_not_triples(triples):
-        raise InputError(source, f"{cause} {IF_RECORDS} {_IF_TRIPLES}", line)
+    if doubt := _why_not_triples(triples):
+        raise InputError(source, f"{doubt} {IF_RECORDS} {_IF_TRIPLES}", line)
     return rows, (subject, relation, value)
 
 
