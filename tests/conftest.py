@@ -7,6 +7,63 @@ from filelock import FileLock
 import kgcomplete
 from kgcomplete.cli import main
 from kgcomplete.demo import FILES
+from kgcomplete.model.inference import Inference, Report, Run
+from kgcomplete.model.settings import Options
+from kgcomplete.model.vocabulary import TYPE
+from kgcomplete.publishing.publish import publishing
+from kgcomplete.reading import read_bytes
+from kgcomplete.store.guesses import Guesses
+
+PREFIX = """PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
+PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
+"""
+ZOO = """
+:Cat rdfs:subClassOf :Predator . :Predator owl:disjointWith :Grazer .
+:lion a :Cat ; rdfs:label "Löwe"@de, "lion"@en .
+:lynx a :Animal ; rdfs:label "Eurasian lynx" .
+:zebra a :Animal . :okapi a :Animal .
+"""
+
+
+class Helpers:
+    """Stores with chosen guesses, made without training."""
+
+    @staticmethod
+    def iri(name):
+        return f"<http://example.org/{name}>"
+
+    @staticmethod
+    def load(kb, text, name="zoo.trig", **options):
+        return kb.load(read_bytes((PREFIX + text).encode(), name), **options)
+
+    @classmethod
+    def guess(cls, kb, confidences, run="r1", predicate=TYPE):
+        """From (thing, class) to confidence."""
+        guesses = [
+            Inference((cls.iri(s), predicate, cls.iri(o)), confidence, "types", "spaces", f'Like "{o}",\n\\ é', (), "")
+            for (s, o), confidence in confidences.items()
+        ]
+        report, now = Report("Chosen.", "stated"), kb.generation
+        digests = {source.name: source.digest for source in now.sources}
+        made = Run(run, "types", "2026-01-01T00:00:00+00:00", 1.0, "0", Options(), now.settings, digests, report)
+        with publishing(kb.store) as draft:
+            draft.add_run(made, Guesses.of(guesses), {})
+
+    @staticmethod
+    def quads(kb):
+        return set(map(str, kb.generation.database))
+
+
+@pytest.fixture(scope="session")
+def make():
+    return Helpers
+
+
+@pytest.fixture
+def zoo(kb, make):
+    make.load(kb, ZOO)
+    make.guess(kb, {("lynx", "Cat"): 0.8, ("lynx", "Grazer"): 0.2, ("zebra", "Grazer"): 0.57})
+    return kb
 
 
 @pytest.fixture

@@ -4,16 +4,16 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Literal
 
-from kgcomplete.deduction import prove
+from kgcomplete.deduction import grounds, prove, sentence
 from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference, Review
-from kgcomplete.model.proof import Proof
+from kgcomplete.model.proof import ASSERTED_RULE, Proof
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
-from kgcomplete.model.triples import TripleSet
+from kgcomplete.model.triples import ANY, TripleSet
 from kgcomplete.model.wording import decided
-from kgcomplete.publishing.admit import admit
+from kgcomplete.publishing.admit import admit, why_unmentionable
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 
@@ -31,7 +31,7 @@ class Contribution:
 @dataclass(frozen=True, slots=True, repr=False)
 class Explanation:
     triple: Triple
-    status: Literal["asserted", "entailed", "guessed", "refused", "not guessed"]
+    status: Literal["asserted", "entailed", "implied", "guessed", "refused", "not guessed"]
     summary: str
     confidence: float | None = None
     sources: tuple[str, ...] = ()  # The file names of those that assert it.
@@ -55,7 +55,12 @@ def explain(generation: Generation, triple: Triple) -> Explanation:
     found = recorded(generation, triple)
     if not found:
         return _not_guessed(generation, triple)
-    return replace(found, contributions=_weigh(generation, triple)[1]) if found.is_direct_guess else found
+    if found.is_direct_guess:
+        try:
+            return replace(found, contributions=_weigh(generation, triple)[1])
+        except RequestError as error:  # The stored reason needs no model.
+            return replace(found, summary=f"{found.summary} ({error})")
+    return found
 
 
 def recorded(generation: Generation, triple: Triple) -> Explanation | None:
@@ -74,6 +79,14 @@ def _known(generation: Generation, triple: Triple, review: Review | None) -> Exp
         return Explanation(triple, "asserted", summary, 1.0, sources)
     if graph.known.contains(ids)[0]:
         return Explanation(triple, "entailed", "Follows from the sources.", 1.0, proof=prove(graph, triple))
+    classifies = triple[1] in (*graph.settings.type_properties, *graph.settings.hierarchy_properties)
+    if classifies and not generation.inferences.get(triple) and (facts := grounds(graph, [triple]).get(triple)):
+        steps = tuple(Proof(fact, ASSERTED_RULE, text=sentence(graph, fact)) for fact in sorted(facts))
+        proof = Proof(
+            triple, "hierarchy", steps, sentence(graph, triple), "what is under a class is under those above it"
+        )
+        summary = "The hierarchy implies it, so it is not guessed. A query finds it by a property path."
+        return Explanation(triple, "implied", summary, 1.0, proof=proof)
     return None
 
 
@@ -95,6 +108,9 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
     from kgcomplete.answering.predict import check_question
 
     try:
+        graph = generation.snapshot
+        if why := why_unmentionable(graph, (id for id in graph.terms.ids(triple).tolist() if id != ANY)):
+            return Explanation(triple, "refused", why)
         check_question(generation, triple)
         supposed = Inference(triple, 0.5, task="", method="", reason="", evidence=(), run="")
         if objections := admit(generation.snapshot, [supposed], generation.reviews)[1]:
@@ -105,8 +121,8 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
     lowest = generation.runs[task_for(triple[1], generation.settings)].options.min_confidence
     if confidence < lowest:
         why = f"Its confidence, {confidence:.2f}, is below the {lowest:g} that is stored."
-    elif generation.stale:
-        why = "The data has changed since the last run of 'complete'."
+    elif generation.outdated:
+        why = generation.outdated
     else:
         why = "It was not among the answers that the methods proposed."
     return Explanation(triple, "not guessed", why, confidence, contributions=parts)

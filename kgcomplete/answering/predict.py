@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -20,7 +21,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import ANY, Triples, TripleSet
 from kgcomplete.model.vocabulary import PREFIXES
-from kgcomplete.publishing.admit import forbidden
+from kgcomplete.publishing.admit import forbidden, why_unmentionable
 from kgcomplete.store.generation import Generation
 
 Question: TypeAlias = tuple[Term | None, Term, Term | None]
@@ -41,25 +42,57 @@ def predict(generation: Generation, questions: Sequence[Question], top: int) -> 
     if not 1 <= top <= MOST_ANSWERS:
         raise LimitError(f"Ask for between 1 and {MOST_ANSWERS:,} answers.")
     alike = defaultdict(list)
-    for number, question in enumerate(questions):
-        check_question(generation, question)
-        alike[task_for(question[1], generation.settings), question[0] is None, question[2] is None].append(number)
+    for number, (subject, predicate, value) in enumerate(questions):
+        check_question(generation, (subject, predicate, value))
+        alike[task_for(predicate, generation.settings), subject is None, value is None].append(number)
+
     size = 1 + _ANSWERS_AT_ONCE // max(top, 50)
-    work = [(key[0], group[at : at + size]) for key, group in alike.items() for at in range(0, len(group), size)]
-    parts = run_parallel(
-        [partial(_answer, generation, *trained(generation, task), [questions[n] for n in ns], top) for task, ns in work]
-    )
-    answers = {n: found for (_, ns), part in zip(work, parts, strict=True) for n, found in zip(ns, part, strict=True)}
+    batches, jobs = [], []
+    for (task, *_), numbers in alike.items():
+        for start in range(0, len(numbers), size):
+            batches.append(numbers[start : start + size])
+            asked = [questions[number] for number in batches[-1]]
+            jobs.append(partial(_answer, generation, *trained(generation, task), asked, top))
+
+    answers: dict[int, list[Prediction]] = {}
+    for numbers, found in zip(batches, run_parallel(jobs), strict=True):
+        answers.update(zip(numbers, found, strict=True))
     return [answers[number] for number in range(len(questions))]
 
 
 def check_question(generation: Generation, question: Question) -> None:
-    terms = generation.snapshot.terms
-    if question[0] is None and question[2] is None:
+    """Refuses one that no model can answer, with the cause."""
+    graph = generation.snapshot
+    subject, predicate, value = question
+    if subject is None and value is None:
         raise RequestError("Only one term of a question may be '?'.")
-    for term in filter(None, question):
-        if not 0 <= terms.id(term) < terms.resources:
-            raise RequestError(f"{term[:200]} is not {'a thing' if term in terms else 'in the graph'}.")
+    if subject and value and graph.known.contains(graph.terms.encode([(subject, predicate, value)]))[0]:
+        check_terms(graph, [value], may_be_obsolete=True)
+        return
+    check_terms(graph, [term for term in question if term])
+    task = task_for(predicate, generation.settings)
+    if task == "links" and graph.terms.id(predicate) not in graph.derive(_relations):
+        raise RequestError(f"{graph.label(graph.terms.id(predicate))} is not a relation that the graph has links of.")
+    for term in {"types": [value], "subclasses": [subject, value]}.get(task, []):
+        if term and graph.terms.id(term) not in graph.derive(_classes):
+            raise RequestError(f"{graph.label(graph.terms.id(term))} is not a class.")
+
+
+def check_terms(graph: Snapshot, terms: list[Term], may_be_obsolete: bool = False) -> None:
+    for term in terms:
+        if not 0 <= graph.terms.id(term) < graph.size:
+            raise RequestError(f"{term[:200]} is not {'a thing' if term in graph.terms else 'in the graph'}.")
+    if not may_be_obsolete and (why := why_unmentionable(graph, map(graph.terms.id, terms))):
+        raise RequestError(why)
+
+
+def _relations(graph: Snapshot) -> set[int]:
+    used = set(np.unique(graph.links[:, 1]).tolist())
+    return used | {mirror for mirror, original in graph.mirrors.items() if original in used}
+
+
+def _classes(graph: Snapshot) -> set[int]:
+    return set(graph.classes.tolist())
 
 
 def _answer(
@@ -84,12 +117,12 @@ def _answer(
         confidence = np.maximum(confidence, raised)
     tempting = np.flatnonzero(new & (confidence >= _WORTH_CHECKING))
     confidence[tempting[_clashing(graph, triples[tempting])]] = 0
-    order = np.lexsort((-confidence, numbers))
-    order = order[(new if is_open.any() else new | known)[order]]
-    order = order[np.arange(len(order)) - np.searchsorted(numbers[order], numbers[order]) < top]
-    found = list(map(Prediction, graph.terms.decode(triples[order]), confidence[order].tolist()))
-    edges = np.searchsorted(numbers[order], np.arange(len(asked) + 1)).tolist()
-    return [found[edges[number] : edges[number + 1]] for number in range(len(asked))]
+
+    listed = np.flatnonzero(new if is_open.any() else new | known)
+    listed = listed[np.lexsort((-confidence[listed], numbers[listed]))]
+    bounds = np.searchsorted(numbers[listed], np.arange(len(asked) + 1)).tolist()
+    best = (listed[start:end][:top] for start, end in pairwise(bounds))
+    return [list(map(Prediction, graph.terms.decode(triples[rows]), confidence[rows].tolist())) for rows in best]
 
 
 def _clashing(graph: Snapshot, triples: Triples) -> list[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from io import BytesIO
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import pyoxigraph as ox
 import rdflib
@@ -16,13 +16,8 @@ from kgcomplete.query.results import serialise
 from kgcomplete.query.sparql import run_query
 from kgcomplete.store.generation import Generation
 
-if TYPE_CHECKING:
-    from kgcomplete.api.knowledge_base import KnowledgeBase
 
-
-def rdflib_graph(kb: "KnowledgeBase", view: View) -> rdflib.Graph:
-    """It goes on showing the store as it is now."""
-    generation = kb.generation
+def rdflib_graph(generation: Generation, view: View) -> rdflib.Graph:
     graph = rdflib.Graph(_ViewStore(generation, view), bind_namespaces="core")
     for prefix, iri in generation.prefixes.items():
         graph.bind(prefix, iri)

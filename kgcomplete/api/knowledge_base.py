@@ -11,6 +11,7 @@ from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
 from kgcomplete.api.terms import as_held, by_place, term_of
 from kgcomplete.model.answer import Answer, Grounds
+from kgcomplete.model.errors import RequestError
 from kgcomplete.model.proof import Findings
 from kgcomplete.model.settings import TASKS, Effort, Options
 from kgcomplete.model.terms import Term, Triple
@@ -27,12 +28,14 @@ if TYPE_CHECKING:
 
     from kgcomplete.answering.explain import Explanation
     from kgcomplete.answering.predict import Prediction
+    from kgcomplete.api.erasing import Erased
     from kgcomplete.api.predicting import Asked
     from kgcomplete.api.status import Outcomes, Sources, Status
     from kgcomplete.evaluation.results import Evaluation
     from kgcomplete.exchange.push import Pushed
     from kgcomplete.model.document import Document
     from kgcomplete.model.inference import Review
+    from kgcomplete.publishing.decisions import Verdict
     from kgcomplete.query.results import Result
 
 
@@ -56,7 +59,9 @@ class KnowledgeBase:
         generation = self._pinned or self.store.current()
         if not self._pinned and generation.id != self._checked:
             if integrity.missing(generation):
-                self.repair()
+                from kgcomplete.api import writing
+
+                writing.rebuild(self.store)  # As after restoring a backup. It trains nothing.
                 generation = self.store.current()
             self._checked = generation.id
         return generation
@@ -121,49 +126,63 @@ class KnowledgeBase:
         cluster: str | None = None,
     ) -> "Outcomes":
         """Learn and store guesses. The tasks that are left out keep theirs."""
-        from kgcomplete.api import writing
+        from kgcomplete.api import training
 
         self.store.current()
         options = checked(Options(listed(methods), float(min_confidence), effort, seed, device))
-        return writing.complete(self.store, listed(only), options, cluster)
+        return training.complete(self.store, listed(only), options, cluster)
 
     def review(
-        self,
-        decision: str,
-        subject: str,
-        predicate: str,
-        object: str,
-        *,
-        reviewer: str | None = None,
-        sampled: bool = False,
+        self, decision: str, subject: str, predicate: str, object: str, *, instead: str | None = None, **options: Any
     ) -> "Review":
-        """Accept or reject a guess, or undo that. `sampled` says that it was drawn at random."""
-        triple = as_held(self.generation, self.triple(subject, predicate, object))
-        return self.review_all([(triple, decision)], reviewer=reviewer, sampled=sampled)[0]
+        """Accept or reject a guess, mark a stated fact wrong or right, or undo that. The options are `review_all`'s.
 
-    def review_all(
-        self,
-        decisions: str | Path | Iterable[tuple[Triple, str]],
-        *,
-        reviewer: str | None = None,
-        sampled: bool = False,
-    ) -> list["Review"]:
-        """Many decisions in one write: pairs of triple and decision, or an exported table with a `decision` column."""
-        from kgcomplete.api import writing
+        `instead` is the object that a wrong fact should have.
+        """
+        from kgcomplete.publishing.decisions import Verdict
+
+        if instead and decision != "wrong":
+            raise RequestError("Only a fact that is wrong can have another object instead.")
+        triple = as_held(self.generation, self.triple(subject, predicate, object))
+        return self._record([Verdict(triple, decision, instead and self.term(instead))], **options)[0]
+
+    def review_all(self, decisions: str | Path | Iterable[tuple[Triple, str]], **options: Any) -> list["Review"]:
+        """Many decisions in one write: pairs of triple and decision, or an exported table with a `decision` column.
+
+        `reviewer` is by default the login. `sampled` says that the guesses were drawn at random. A decision that
+        another is in the way of raises a ConflictError, unless `overrule` withdraws that one.
+        """
+        from kgcomplete.publishing.decisions import Verdict
 
         if isinstance(decisions, str | Path):
             from kgcomplete.exchange.returned import read_decisions
 
             decisions = read_decisions(Path(decisions))
-        resolved = [(self.triple(*triple), decision) for triple, decision in decisions]
-        return writing.review(self.store, resolved, reviewer, sampled)
+        return self._record([Verdict(self.triple(*triple), decision) for triple, decision in decisions], **options)
+
+    def _record(
+        self, verdicts: list["Verdict"], *, reviewer: str | None = None, sampled: bool = False, overrule: bool = False
+    ) -> list["Review"]:
+        from kgcomplete.api import writing
+
+        return writing.review(self.store, verdicts, reviewer, sampled=sampled, overrule=overrule)
+
+    def erase(self) -> "Erased":
+        """Remove from the disk every trace of what was unloaded. Models that saw it are trained again."""
+        from kgcomplete.api.erasing import erase
+
+        return erase(self.store)
+
+    def is_damaged(self) -> bool:
+        """Reads every byte of the store, and changes none."""
+        return bool(self.store.newest() and integrity.damaged(self.store.current()))
 
     def repair(self) -> list[str]:
         """Check every file, and rebuild the databases and models that are damaged. Returns the damaged files."""
-        from kgcomplete.api import writing
+        from kgcomplete.api import training
 
         self.store.current()
-        return writing.repair(self.store)
+        return training.repair(self.store)
 
     # Reading
 
@@ -177,6 +196,16 @@ class KnowledgeBase:
         from kgcomplete.api.status import Status
 
         return Status.of(self.generation)
+
+    def history(self, about: str | None = None) -> Rows:
+        """Every decision and undo, the oldest first; with `about`, those that mention this term."""
+        generation, term = self.generation, about and self.term(about)
+        return Rows(
+            {"time": review.time, "reviewer": review.reviewer, "decision": review.decision}
+            | by_place(generation, review.triple)
+            for review in generation.history
+            if not term or term in review.triple
+        )
 
     def sparql(self, text: str, *, plausible: bool | float = False, infer: bool = True, **options: Any) -> "Result":
         """Oxigraph's own result, computed as it is read. The options are those of `run_query`."""
@@ -313,4 +342,4 @@ class KnowledgeBase:
         """A read-only `rdflib.Graph`."""
         from kgcomplete.api.graph import rdflib_graph
 
-        return rdflib_graph(self, View.of(plausible, infer))
+        return rdflib_graph(self.generation, View.of(plausible, infer))

@@ -8,15 +8,16 @@ from typing import TypeAlias
 import numpy as np
 
 from kgcomplete.answering.models import warm_up
-from kgcomplete.answering.predict import Prediction, Question, check_question, predict
+from kgcomplete.answering.predict import Prediction, Question, check_question, check_terms, predict
 from kgcomplete.api.terms import term_of
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.model.wikidata import as_property
 from kgcomplete.store.generation import Generation
+
+log = logging.getLogger("kgcomplete")
 
 Asked: TypeAlias = tuple[str | None, str | None, str | None]
 
@@ -28,24 +29,44 @@ def load_models(generation: Generation, predicate: str) -> None:
 
 
 def predictions(generation: Generation, asked: Sequence[Asked], top: int, strict: bool) -> list[list[Prediction]]:
-    term, posed = cache(partial(term_of, generation)), dict[Asked, list[Question]]()
+    term = cache(partial(term_of, generation))
+    posed: dict[Asked, list[Question]] = {}
     for texts in dict.fromkeys(asked):
         try:
-            s, p, o = (term(text) if text and text != "?" else None for text in texts)
-            if (s, p, o).count(None) > 1:
-                raise RequestError("Only one term of a question may be '?'.")
-            check_question(generation, (s, as_property(p or TYPE), o))
-            posed[texts] = [(s, each, o) for each in ([as_property(p)] if p else _properties(generation, s, o))]
+            posed[texts] = _questions(generation, *(None if _is_open(text) else term(text) for text in texts))
         except RequestError as error:
             if strict:
                 raise
-            logging.getLogger("kgcomplete").warning("No answer to '%s %s %s': %s", *texts, error)
-    found = iter(predict(generation, [question for some in posed.values() for question in some], top))
-    answers = {texts: [each for _ in some for each in next(found)] for texts, some in posed.items()}
-    for texts, ranked in answers.items():
-        if not texts[1] or texts[1] == "?":  # A known triple is rated 1.
-            ranked[:] = sorted((each for each in ranked if each.confidence < 1), key=lambda e: -e.confidence)[:top]
+            log.warning("No answer to '%s %s %s': %s", *texts, error)
+
+    found = iter(predict(generation, [question for questions in posed.values() for question in questions], top))
+    answers: dict[Asked, list[Prediction]] = {}
+    for texts, questions in posed.items():
+        answers[texts] = [prediction for _ in questions for prediction in next(found)]
+        if _is_open(texts[1]):
+            new = [prediction for prediction in answers[texts] if prediction.confidence < 1]
+            answers[texts] = sorted(new, key=lambda prediction: -prediction.confidence)[:top]
+        elif not answers[texts] and not any(map(_is_open, texts)):
+            cause = "It is or implies something rejected or covered by never-guess, or links a thing to itself."
+            log.warning("No answer to '%s %s %s': %s", *texts, cause)
     return [answers.get(texts, []) for texts in asked]
+
+
+def _is_open(text: str | None) -> bool:
+    return not text or text == "?"
+
+
+def _questions(
+    generation: Generation, subject: Term | None, predicate: Term | None, value: Term | None
+) -> list[Question]:
+    """One, or with an open predicate, one for each that might fit."""
+    if (subject, predicate, value).count(None) > 1:
+        raise RequestError("Only one term of a question may be '?'.")
+    if predicate:
+        check_question(generation, (subject, as_property(predicate), value))
+        return [(subject, as_property(predicate), value)]
+    check_terms(generation.snapshot, [term for term in (subject, value) if term])
+    return [(subject, each, value) for each in _properties(generation, subject, value)]
 
 
 def _properties(generation: Generation, subject: Term | None, object: Term | None) -> list[Term]:
@@ -57,4 +78,4 @@ def _properties(generation: Generation, subject: Term | None, object: Term | Non
     if not generation.runs:
         raise RequestError("Nothing was learned yet. Run 'kgcomplete complete'.")
     learned = [task for task in facts if task in generation.runs and generation.runs[task].report.basis]
-    return [graph.terms[p] for task in learned for p in np.unique(facts[task][:, 1])]
+    return [graph.terms[p] for task in learned for p in np.unique(facts[task][:, 1]) if not graph.obsolete[p]]

@@ -1,11 +1,13 @@
 """What a store holds, and what a run added."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from kgcomplete.api.settings import setting_line, show_settings
 from kgcomplete.model.inference import Run
+from kgcomplete.model.version import __version__
 from kgcomplete.model.view import PLAUSIBLE
-from kgcomplete.model.wording import counted, table
+from kgcomplete.model.wording import DECIDED, counted, table
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 from kgcomplete.store.manifest import Source
@@ -35,8 +37,8 @@ class Outcome:
         if self.consequences:
             counts += f" From them, {counted(self.consequences, 'more triple')} would follow."
         lines = [report.summary]
-        if telling := [band for band in report.bands if band.count >= _FEWEST_TESTED]:
-            bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in telling]
+        if tested := [band for band in report.bands if band.count >= _FEWEST_TESTED]:
+            bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in tested]
             lines += table(("confidence", "tested", "claimed", "observed on hidden facts"), bands[::-1]).split("\n")
         return "\n  ".join([head + counts, *lines])
 
@@ -64,9 +66,13 @@ class Sources(list[Source]):
 
 
 def _contents(source: Source) -> str:
-    parts = [counted(source.triples, "triple")] * bool(source.triples or not source.conditionals)
-    parts += [counted(source.conditionals, "conditional")] * bool(source.conditionals)
-    return f"{' and '.join(parts)}{' of background' * source.background}, read as {source.syntax}"
+    parts = []
+    if source.triples or not source.conditionals:
+        parts.append(counted(source.triples, "triple"))
+    if source.conditionals:
+        parts.append(counted(source.conditionals, "conditional"))
+    role = " of background" if source.background else ""
+    return f"{' and '.join(parts)}{role}, read as {source.syntax}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -77,19 +83,23 @@ class Status:
     counts: dict[str, int]  # Triples by tier.
     reviews: dict[str, int]  # By decision.
     runs: Outcomes
-    stale: bool  # Whether the guesses are older than the data.
+    stale: bool  # Whether the guesses are older than the data or the settings.
+    notices: list[str]  # What the user should do.
 
     @classmethod
     def of(cls, generation: Generation) -> "Status":
-        decisions = [review.decision for review in generation.reviews]
+        notices = [generation.outdated] if generation.outdated else []
+        if any(run.version != __version__ for run in generation.runs.values()):
+            notices.append("Some models are from another release. Run 'kgcomplete complete' to predict with them.")
         return cls(
             generation.id,
             Sources(generation.sources),
             show_settings(generation),
             generation.counts,
-            {"accepted": decisions.count("accept"), "rejected": decisions.count("reject")},
+            {"accepted": 0, "rejected": 0} | Counter(DECIDED[review.decision] for review in generation.reviews),
             Outcomes.of(generation, list(generation.runs)),
             generation.stale,
+            notices,
         )
 
     def __repr__(self) -> str:
@@ -97,11 +107,10 @@ class Status:
             f"{o.task}: {counted(o.guesses, 'guess') if o.task != 'boxes' else 'fitted'}, {o.run.time}"
             for o in self.runs
         ]
-        warning = ["The guesses are older than the data. Run 'kgcomplete complete'."] * self.stale
         sections = {
             "Sources": repr(self.sources).split("\n") if self.sources else ["None. Run 'kgcomplete load FILE'."],
             "Triples": [", ".join(f"{count:,} {tier}" for tier, count in self.counts.items())],
-            "Runs": runs + warning or ["None. Run 'kgcomplete complete'."],
+            "Runs": runs + self.notices or ["None. Run 'kgcomplete complete'."],
             "Reviews": [", ".join(f"{count:,} {decision}" for decision, count in self.reviews.items())],
             "Settings": [setting_line(key, values, most=3) for key, values in self.settings.items()],
         }

@@ -3,8 +3,8 @@
 import re
 from urllib.parse import unquote
 
-from kgcomplete.model.terms import Term, Triple
-from kgcomplete.model.vocabulary import NAMES, WELL_KNOWN_PREFIXES
+from kgcomplete.model.terms import Term, Triple, is_iri
+from kgcomplete.model.vocabulary import NAMES, UNDECLARED_INVERSES, WELL_KNOWN_PREFIXES
 from kgcomplete.query.names import resolve, shorten
 from kgcomplete.store.generation import Generation
 
@@ -17,14 +17,22 @@ def term_of(generation: Generation, given: str) -> Term:
 
 
 def as_held(generation: Generation, triple: Triple) -> Triple:
-    """Someone who types rdf:type also means wdt:P31, if that is how the store has the triple."""
-    (s, p, o), graph, settings = triple, generation.snapshot, generation.settings
-    alike = next((group for group in (settings.type_properties, settings.hierarchy_properties) if p in group), ())
+    """The form in which the store has a triple. Someone who types rdf:type also means wdt:P31, and a mirror image."""
+    graph, settings = generation.snapshot, generation.settings
+    subject, predicate, value = triple
+    forms = [triple]
+    if predicate in UNDECLARED_INVERSES:
+        subject, predicate, value = value, UNDECLARED_INVERSES[predicate], subject
+        forms.append((subject, predicate, value))
+    for group in (settings.type_properties, settings.hierarchy_properties):
+        if predicate in group:
+            forms += [(subject, other, value) for other in group]
+    forms += [(value, mirror, subject) for mirror, original in UNDECLARED_INVERSES.items() if original == predicate]
     reviewed = {review.triple for review in generation.reviews}
-    for form in (triple, *((s, other, o) for other in alike)):
+    for form in forms:
         if form in reviewed or generation.inferences.get(form) or graph.known.contains(graph.terms.encode([form]))[0]:
             return form
-    return triple
+    return forms[1] if triple[1] in UNDECLARED_INVERSES and is_iri(triple[2]) else triple
 
 
 def shown(generation: Generation, term: Term) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from kgcomplete.model import progress
 from kgcomplete.model.errors import KgcompleteError
 from kgcomplete.model.version import __version__
 
@@ -15,9 +16,9 @@ _SECTIONS = {
     "Start": {"demo": "demo", "serve": "serve"},
     "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete", "guesses": "guesses"},
     "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
-    "Judge": {"check": "check", "evaluate": "evaluate", "review": "review"},
+    "Judge": {"check": "check", "evaluate": "evaluate", "review": "review", "history": "review"},
     "Hand on": {"export": "export", "push": "push"},
-    "Manage the store": {"status": "status", "config": "status", "repair": "status"},
+    "Manage the store": {"status": "status", "config": "status", "erase": "status", "repair": "status"},
 }
 COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}
 
@@ -55,8 +56,6 @@ def _command(name: str) -> click.Command:
 
 
 def _message(error: Exception) -> str:
-    if "Corruption: " in str(error) or type(error).__name__ == "DatabaseError":  # From RocksDB and SQLite.
-        return "The store's database is damaged. Run 'kgcomplete repair'."
     if isinstance(error, KgcompleteError):
         return str(error)
     if isinstance(error, MemoryError):
@@ -68,7 +67,8 @@ def _message(error: Exception) -> str:
 
 class _Progress(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        click.echo("Warning: " * (record.levelno == logging.WARNING) + self.format(record), err=True)
+        with progress.bars_cleared():
+            click.echo(("Warning: " if record.levelno == logging.WARNING else "") + self.format(record), err=True)
 
 
 _PROGRESS = _Progress()
@@ -89,3 +89,4 @@ def main(quiet: bool) -> None:
     log = logging.getLogger("kgcomplete")
     log.addHandler(_PROGRESS)
     log.setLevel(logging.WARNING if quiet else logging.INFO)
+    progress.show_bars()

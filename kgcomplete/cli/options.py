@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
@@ -12,7 +13,7 @@ from typing import IO, Any, get_args
 import click
 
 import kgcomplete
-from kgcomplete.model.errors import InputError
+from kgcomplete.model.errors import InputError, StoreError
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.model.wording import table
@@ -46,7 +47,14 @@ def with_kb(command: Callable[..., Any]) -> Callable[..., Any]:
     def opened(store: str | None, quiet: bool, **arguments: Any) -> Any:
         if quiet:
             logging.getLogger("kgcomplete").setLevel(logging.WARNING)
-        return command(kb=kgcomplete.open(store), **arguments)
+        kb = kgcomplete.open(store)
+        try:
+            return command(kb=kb, **arguments)
+        except Exception as error:
+            # Oxigraph and SQLite have no error of their own for damage, so the checksums are asked.
+            if isinstance(error.__context__ or error, RuntimeError | sqlite3.DatabaseError) and kb.is_damaged():
+                raise StoreError("The store's database is damaged. Run 'kgcomplete repair'.") from error
+            raise
 
     return opened
 

@@ -1,4 +1,4 @@
-"""`status`, `config` and `repair`."""
+"""`status`, `config`, `erase` and `repair`."""
 
 import click
 
@@ -31,6 +31,16 @@ def config(kb: KnowledgeBase, key: str | None, values: tuple[str, ...]) -> None:
     """
     for name, now in kb.config(key, *values).items():
         click.echo(setting_line(name, now))
+
+
+@click.command()
+@with_kb
+def erase(kb: KnowledgeBase) -> None:
+    """Remove every trace of what was unloaded from the disk.
+
+    Decisions about it go, and models that saw it are trained again.
+    """
+    click.echo(kb.erase())
 
 
 @click.command()

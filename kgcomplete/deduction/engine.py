@@ -9,19 +9,15 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.deduction.facts import OBJECT, PREDICATE, SUBJECT, Keys, Table, Universe, contains, unknown
+from kgcomplete.deduction.growth import Growth
 from kgcomplete.deduction.join import Goal, Rows, Tests, bind, join, scan
 from kgcomplete.deduction.rules import Atom, Rule
-from kgcomplete.model.errors import LimitError
 from kgcomplete.model.matrices import entries
 from kgcomplete.model.triples import Mask
 
 MOST_FACTS = 100_000_000
 _FEW = 8
 _PENDING = 1 << 23  # Conclusions held before repeats are dropped.
-
-
-class TooManyFactsError(LimitError):
-    """What follows would not fit in memory."""
 
 
 class Matches(NamedTuple):
@@ -43,6 +39,9 @@ class Closure:
     world_bits: int = 0
     most: int = field(default_factory=lambda: MOST_FACTS)
     added: list[Table] = field(default_factory=list)  # Ever smaller, so that merging them stays cheap.
+
+    def __post_init__(self) -> None:
+        self.growth = Growth(self.universe)
 
     def __len__(self) -> int:
         return sum(map(len, self.added))
@@ -69,6 +68,7 @@ class Closure:
     def _conclude(self) -> Keys:
         parts, pending = [], 0
         for rule, rows in self._new_rows(self.rules):
+            self.growth.count(rule, rows)
             for conclusion in rule.conclusions:
                 parts.append(self._keys(conclusion, rows) << 1 | (not rule.shortcut))
                 pending += len(parts[-1])
@@ -79,10 +79,7 @@ class Closure:
     def _unknown(self, parts: list[Keys]) -> Keys:
         keys = unknown(parts, self.tables, self.world_bits)
         if len(self) + len(keys) > self.most:
-            raise TooManyFactsError(
-                f"More than {self.most:,} facts follow from the sources. Look for a transitive property, an "
-                "inverse-functional property or owl:sameAs that links far more things than was meant."
-            )
+            raise self.growth.refusal(self.most)
         return keys
 
     def _keys(self, conclusion: Atom, rows: Rows) -> Keys:
@@ -118,13 +115,13 @@ class Closure:
         """Where these rules apply to a fact of the last round."""
         return (self._matches(rule, rows) for rule, rows in self._new_rows(rules))
 
-    def matches(self, rules: Sequence[Rule]) -> Iterator[Matches]:
+    def matches(self, rules: Sequence[Rule], more_tests: Tests | None = None) -> Iterator[Matches]:
         """Where these rules apply to any facts."""
-        facts = _Goals(self.tables)
+        facts, tests = _Goals(self.tables), {**self.tests, **(more_tests or {})}
         for rule in rules:
             first, *others = _by_size([facts[atom] for atom in rule.premises])
             for start in scan(first):
-                yield from (self._matches(rule, rows) for rows in join(start, others, rule.tests, self.tests))
+                yield from (self._matches(rule, rows) for rows in join(start, others, rule.tests, tests))
 
     def is_settled(self, facts: Keys) -> Mask:
         return contains(self.settled, facts)

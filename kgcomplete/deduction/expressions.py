@@ -8,7 +8,7 @@ import numpy as np
 
 from kgcomplete.deduction.facts import Universe
 from kgcomplete.deduction.rules import LONGEST_KEY
-from kgcomplete.deduction.values import Value, value_of
+from kgcomplete.model.literals import Value, value_of
 from kgcomplete.model.triples import IdTriple, Triples
 
 #: With their keywords in Manchester syntax.

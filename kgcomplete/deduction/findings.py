@@ -11,7 +11,7 @@ from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.proofs import Prover, gathered
 from kgcomplete.deduction.rules import LONGEST_KEY, Rule
 from kgcomplete.deduction.theory import Theory
-from kgcomplete.model.proof import Findings, Proof
+from kgcomplete.model.proof import MOST_CLASHES, Findings, Proof
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import NOTHING, SUBCLASS, TYPE, term
@@ -31,18 +31,29 @@ _DEEPEST = 100
 
 def check(graph: Snapshot) -> Findings:
     """What is wrong with the graph, with proofs."""
+    clashes, is_cut_short = _clashes(graph)
+    return Findings(clashes, _unsatisfiable(graph), _unused(graph), more_clashes=is_cut_short)
+
+
+def faults(graph: Snapshot) -> tuple[Proof, ...]:
+    """The clashes and the unsatisfiable classes."""
+    clashes = _clashes(graph)[0] if has_clashes(graph) else ()
+    return clashes + _unsatisfiable(graph)
+
+
+def _unsatisfiable(graph: Snapshot) -> tuple[Proof, ...]:
+    axioms = graph.having(SUBCLASS)
+    lower, _, upper = axioms.T
+    empty = axioms[(upper == graph.terms.id(NOTHING)) & graph.terms.is_iri[lower] & (lower != upper)]
+    if not len(empty):
+        return ()
     prover, name = graph.derive(Prover), graph.derive(Phrasing).name
-    below = graph.having(SUBCLASS)
-    empty = below[
-        (below[:, 2] == graph.terms.id(NOTHING)) & graph.terms.is_iri[below[:, 0]] & (below[:, 0] != below[:, 2])
-    ]
     facts = prover.theory.pack(empty)
     proofs = prover.proofs(facts)
-    unsatisfiable = (
-        replace(proofs[fact][0], text=f"{name(c)} can have no members")
-        for fact, c in zip(facts.tolist(), empty[:, 0].tolist(), strict=True)
+    return tuple(
+        replace(proofs[fact][0], text=f"{name(named)} can have no members")
+        for fact, named in zip(facts.tolist(), empty[:, 0].tolist(), strict=True)
     )
-    return Findings(_clashes(graph), tuple(unsatisfiable), _unused(graph))
 
 
 def has_clashes(graph: Snapshot) -> bool:
@@ -50,11 +61,37 @@ def has_clashes(graph: Snapshot) -> bool:
     return any(len(premises) for _, premises, _ in theory.closure.matches(theory.clash_rules))
 
 
-def _clashes(graph: Snapshot) -> tuple[Proof, ...]:
+def _first_clashes(theory: Theory, rule: Rule) -> tuple[list[tuple[int, list[int]]], bool]:
+    """Things and the facts by which they break a rule, a few for each thing; and whether any has more.
+
+    n values of a functional property clash in n² ways, so a thing is passed over once it has had its share.
+    """
+    counts = np.zeros(theory.universe.count, np.int64)
+    limited = replace(rule, tests=(("wanted", "?x"), *rule.tests))
+    found: dict[tuple[int, ...], tuple[int, list[int]]] = {}
+    for _, premises, rows in theory.closure.matches(
+        [limited], {"wanted": lambda things: counts[things] <= MOST_CLASHES}
+    ):
+        order = rows["?x"].argsort(kind="stable")
+        things = rows["?x"][order]
+        place_among_its_own = np.arange(len(things)) - things.searchsorted(things)
+        chosen = place_among_its_own <= 2 * MOST_CLASHES  # A symmetric rule finds each clash twice.
+        for thing, used in zip(things[chosen].tolist(), premises[order[chosen]].tolist(), strict=True):
+            if (key := tuple(sorted(used))) not in found:
+                counts[thing] += 1
+                if counts[thing] <= MOST_CLASHES:
+                    found[key] = thing, used
+    return list(found.values()), bool((counts > MOST_CLASHES).any())
+
+
+def _clashes(graph: Snapshot) -> tuple[tuple[Proof, ...], bool]:
     prover, name = graph.derive(Prover), graph.derive(Phrasing).name
     found: dict[tuple[int, ...], tuple[int, Rule, list[int]]] = {}
-    for rule, premises, rows in prover.theory.closure.matches(prover.theory.clash_rules):
-        for thing, used in zip(rows["?x"].tolist(), premises.tolist(), strict=True):
+    is_cut_short = False
+    for rule in prover.theory.clash_rules:
+        first, has_more = _first_clashes(prover.theory, rule)
+        is_cut_short |= has_more
+        for thing, used in first:
             found.setdefault(tuple(sorted(used)), (thing, rule, used))
     # A member of a class that disjointness empties has a plainer clash already.
     plain = {thing for thing, rule, _ in found.values() if rule.name != "cls-nothing2"}
@@ -65,7 +102,7 @@ def _clashes(graph: Snapshot) -> tuple[Proof, ...]:
         steps = gathered(rule, (proofs[fact] for fact in used))
         clash = Proof((graph.terms[thing], TYPE, NOTHING), rule.name, steps, f"Clash at {name(thing)}", rule.meaning)
         distinct.setdefault(clash.leaves(), clash)
-    return tuple(distinct.values())
+    return tuple(distinct.values()), is_cut_short
 
 
 def _unused(graph: Snapshot) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """What no guess may lead to, as rules for the same engine."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -7,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from kgcomplete.deduction.facts import Ids
+from kgcomplete.deduction.growth import merges
 from kgcomplete.deduction.join import Tests
-from kgcomplete.deduction.rules import Rule, compile_rules
+from kgcomplete.deduction.rules import compile_rules
 from kgcomplete.deduction.supposing import Supposer
 from kgcomplete.deduction.theory import Theory
 from kgcomplete.model.snapshot import Snapshot
@@ -42,7 +44,8 @@ class Guards:
     """Other type and hierarchy properties count here as rdf:type and rdfs:subClassOf."""
 
     def __init__(self, graph: Snapshot) -> None:
-        self._graph, settings = graph, graph.settings
+        self._graph: Snapshot = weakref.proxy(graph)  # The graph keeps this object, and must not be kept by it.
+        settings = graph.settings
         meanings = dict.fromkeys(settings.type_properties, TYPE) | dict.fromkeys(
             settings.hierarchy_properties, SUBCLASS
         )
@@ -55,11 +58,15 @@ class Guards:
 
     @cached_property
     def theory(self) -> Theory:
-        rules = "".join(
-            f"\n[alias] the properties mean the same\n    ?x {p} ?y -> " + (f"?y {q} ?x\n" if turn else f"?x {q} ?y\n")
-            for p, q, turn in self._aliases
-        )
-        return Theory(self._graph.terms, self._graph.asserted, rules) if rules else self._graph.derive(Theory.of)
+        graph = self._graph
+        if not self._aliases:
+            return graph.derive(Theory.of)
+        graph.ancestors  # noqa: B018 - It refuses a hierarchy that is too deep, far sooner than the engine would.
+        rules = ""
+        for alias, meaning, is_turned in self._aliases:
+            conclusion = f"?y {meaning} ?x" if is_turned else f"?x {meaning} ?y"
+            rules += f"\n[alias] the properties mean the same\n    ?x {alias} ?y -> {conclusion}\n"
+        return Theory(graph.terms, graph.asserted, rules)
 
     def unaliased(self, triples: Triples) -> Triples:
         triples, id = triples.copy(), self._graph.terms.id
@@ -104,15 +111,16 @@ class Guards:
             literals = theory.universe.is_literal(x) & theory.universe.is_literal(y)
             return ~literals & ~theory.holds(stack(x, same, y))
 
-        text = _NEVER_GUESS * bool(graph.settings.never_guess) + _REJECTED * bool(len(denied))
-        guards = compile_rules(text, theory.universe)
-        rules = [rule for rule in theory.closure.rules if not _merges(rule, same)]
+        guards = compile_rules(_NEVER_GUESS, theory.universe) if graph.settings.never_guess else []
+        if len(denied):
+            guards += compile_rules(_REJECTED, theory.universe)
+        rules = [rule for rule in theory.closure.rules if not merges(rule, theory.universe)]
         if consistent:
             # A rule that would merge things or empty a class says best what is wrong, so it comes first.
             guards += theory.clash_rules
             for rule in theory.closure.rules:
                 names = [variable.name for variable in rule.conclusions[0].variables]
-                if _merges(rule, same) or rule.name == "el-disjoint":
+                if merges(rule, theory.universe) or rule.name == "el-disjoint":
                     test = ("named" if rule.name == "el-disjoint" else "apart", *names)
                     guards.append(replace(rule, conclusions=(), tests=(*rule.tests, test)))
             guards += compile_rules(_INCONSISTENT, theory.universe)
@@ -124,7 +132,3 @@ class Guards:
             "apart": apart,
         }
         return Supposer(theory, rules, guards, tests)
-
-
-def _merges(rule: Rule, same: int) -> bool:
-    return rule.conclusions[0].pattern[1] == same and not rule.name.startswith("eq-")

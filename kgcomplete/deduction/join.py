@@ -89,7 +89,8 @@ def join(rows: Rows, goals: list[Goal], pending: Sequence[Words], tests: Tests) 
         step = max(1, min(count // 2, count * _CHUNK // best.total // 2))
         parts = [slice(start, start + step) for start in range(0, count, step)]
     for part in parts:
-        yield from join(_take(rows, part), goals, later, tests)
+        # The tests that were passed are put again, since whoever reads one part may want no more of its like.
+        yield from join(_take(rows, part), goals, pending, tests)
     if not parts:
         yield from join(_extend(rows, best), [goal for goal in goals if goal is not best.goal], later, tests)
 

@@ -1,5 +1,6 @@
 """Facts in words, by label."""
 
+import weakref
 from collections.abc import Sequence
 
 from kgcomplete.deduction.expressions import CARDINALITIES
@@ -25,7 +26,7 @@ _DEEPEST, _LONGEST = 4, 12  # More of an expression or a list would not be read.
 
 class Phrasing:
     def __init__(self, graph: Snapshot) -> None:
-        self._graph = graph
+        self._graph: Snapshot = weakref.proxy(graph)  # The graph keeps this object, and must not be kept by it.
         self._names: dict[int, str] = {}
 
     def sentence(self, triple: Sequence[int]) -> str:

@@ -29,8 +29,10 @@ class _Step(NamedTuple):
 
 
 class Prover:
-    def __init__(self, graph: Snapshot) -> None:
-        self._terms, self._phrasing, self.theory = graph.terms, graph.derive(Phrasing), graph.derive(Theory.of)
+    def __init__(self, graph: Snapshot, theory: Theory | None = None) -> None:
+        self._terms = graph.terms
+        self._phrasing = graph.derive(Phrasing)
+        self.theory = theory or graph.derive(Theory.of)
         facts = np.concatenate([np.empty(0, np.int64), *self.theory.rounds]) >> 1
         order = facts.argsort(kind="stable")
         self._facts = facts[order]

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgcomplete.deduction.engine import Closure, Matches, TooManyFactsError
+from kgcomplete.deduction.engine import Closure, Matches
 from kgcomplete.deduction.facts import Keys
+from kgcomplete.deduction.growth import TooManyFactsError
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.deduction.supposing import Conflict, Consequences, Supposer
 

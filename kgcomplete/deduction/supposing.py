@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgcomplete.deduction.engine import Closure, TooManyFactsError
+from kgcomplete.deduction.engine import Closure
 from kgcomplete.deduction.facts import Ids, Keys, Table, firsts
+from kgcomplete.deduction.growth import TooManyFactsError
 from kgcomplete.deduction.join import Tests
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.deduction.theory import Theory

@@ -1,15 +1,13 @@
 """A graph with everything that follows from it."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from kgcomplete.deduction import values
+from kgcomplete.deduction.datatypes import tests_for
 from kgcomplete.deduction.engine import Closure
 from kgcomplete.deduction.expressions import DEFINING, Expressions
 from kgcomplete.deduction.facts import Ids, Keys, Universe, contains, nearest
-from kgcomplete.deduction.join import Tests
 from kgcomplete.deduction.rules import compile_rules, owl_rules
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Terms, Triples
@@ -19,14 +17,15 @@ _TRUE_OF_THING = ("rdf:type", "rdfs:subClassOf", "rdfs:domain", "rdfs:range")
 
 
 class Theory:
-    def __init__(self, terms: Terms, asserted: Triples, more_rules: str = "") -> None:
+    def __init__(self, terms: Terms, asserted: Triples, more_rules: str = "", most: int | None = None) -> None:
         self.terms = terms
         self.universe = universe = Universe(terms)
         self.expressions = Expressions(universe, asserted)
         self._given, self._origins = self.expressions.restated()
         rules = compile_rules(owl_rules() + more_rules, universe)
         self.clash_rules = [rule for rule in rules if not rule.conclusions]
-        self.closure = Closure(universe, [rule for rule in rules if rule.conclusions], _tests(universe))
+        self.closure = Closure(universe, [rule for rule in rules if rule.conclusions], tests_for(universe))
+        self.closure.most = min(most or self.closure.most, self.closure.most)
         #: The facts that each round found. The first are the given ones.
         self.rounds = [table.keys for table in self.closure.rounds(self.pack(self._given) << 1 | 1)]
 
@@ -103,31 +102,3 @@ class Theory:
             spelling | (triples >= self.universe.size).any(axis=1) | np.isin(triples, self._cells).any(axis=1)
         )
         return silent
-
-
-def _tests(universe: Universe) -> Tests:
-    """What rules may ask about their variables."""
-    names = universe.terms.names
-    datatypes = np.zeros(universe.count + 1, bool)
-    datatypes[universe.terms.ids(values.DATATYPES)] = True
-
-    def of_literals(test: Callable[..., bool]) -> Callable[..., Mask]:
-        def ask(*columns: Ids) -> Mask:
-            answers = universe.is_literal(columns[0]) & (columns[-1] < universe.size)
-            rows = list(zip(*(column[answers].tolist() for column in columns), strict=True))
-            known = {row: test(*(names[id] for id in row)) for row in set(rows)}
-            answers[answers] = [known[row] for row in rows]
-            return answers
-
-        return ask
-
-    return {
-        "distinct": np.not_equal,
-        "literal": universe.is_literal,
-        "datatype": datatypes.__getitem__,
-        "malformed": of_literals(lambda v: v[-1] == ">" and values.value_of(v) is values.MALFORMED),
-        "inside": of_literals(lambda v, datatype: values.belongs(v, datatype) is True),
-        "outside": of_literals(lambda v, datatype: values.belongs(v, datatype) is False),
-        "equal": of_literals(lambda v, w: values.equal(v, w) is True),
-        "unequal": of_literals(lambda v, w: values.equal(v, w) is False),
-    }

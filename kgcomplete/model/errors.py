@@ -1,5 +1,11 @@
 """Failures that are reported to users as a message, without a traceback."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kgcomplete.model.inference import Review
+
 
 class KgcompleteError(Exception):
     """The message names the cause and, where there is one, the next step."""
@@ -22,6 +28,14 @@ class RequestError(KgcompleteError):
 
 class LimitError(RequestError):
     """A request is past a stated limit of size or nesting."""
+
+
+class ConflictError(RequestError):
+    """A decision cannot stand beside earlier ones, unless it overrules them."""
+
+    def __init__(self, message: str, decisions: Sequence["Review"] = ()) -> None:
+        super().__init__(message)
+        self.decisions = tuple(decisions)
 
 
 class StoreError(KgcompleteError):

@@ -1,10 +1,11 @@
 """Guesses, the runs that made them, and people's decisions on them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from kgcomplete.model.settings import Options, Settings
-from kgcomplete.model.terms import Triple
+from kgcomplete.model.terms import Term, Triple
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -36,14 +37,26 @@ class Refusal:
     rivals: tuple[Triple, ...] = ()  # The admitted guesses that it conflicts with.
 
 
+#: A guess is accepted or rejected, and a stated fact is wrong or right.
+Decision: TypeAlias = Literal["accept", "reject", "wrong", "right", "undo"]
+
+
 @dataclass(frozen=True, slots=True)
 class Review:
     triple: Triple
-    decision: Literal["accept", "reject"]
+    decision: Decision
     reviewer: str
     time: str  # ISO 8601, in UTC.
     origin: Inference | None = None  # The guess as it stood when it was reviewed.
     sampled: bool = False  # Drawn at random, so that it measures precision.
+    instead: Term | None = None  # For a wrong fact, the object that it should have.
+    restored_to: str = ""  # For an undone acceptance, the run that took the guess for a fact and so lacks it.
+
+
+def standing(history: Iterable[Review]) -> dict[Triple, Review]:
+    """The last decision on each triple, unless it was undone."""
+    latest = {review.triple: review for review in history}
+    return {triple: review for triple, review in latest.items() if review.decision != "undo"}
 
 
 @dataclass(frozen=True, slots=True)

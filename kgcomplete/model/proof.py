@@ -7,6 +7,7 @@ from kgcomplete.model.answer import Contradiction
 from kgcomplete.model.terms import Term, Triple
 
 ASSERTED_RULE = "asserted"
+MOST_CLASHES = 5  # That are listed for one thing and one rule.
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +52,7 @@ class Findings:
     unused: dict[str, int]  # Axioms that deduction uses in part or not at all, by cause.
     contradictions: tuple[Contradiction, ...] = ()  # Among the conditionals.
     partly_tested: int = 0  # Conditionals among which a contradiction may have been missed.
+    more_clashes: bool = False  # Whether some thing has more than are listed.
 
     def __repr__(self) -> str:
         return self.text()
@@ -67,6 +69,8 @@ class Findings:
             "Classes that the conditionals force to be empty": self.contradictions,
         }
         parts += [f"{kind}: {len(found):,}" for kind, found in kinds.items() if found] or ["Nothing clashes."]
+        if self.more_clashes:
+            parts.append(f"There are more: at most {MOST_CLASHES} of one kind are listed for each thing.")
         if self.partly_tested:
             parts.append(f"Conditionals tested only in part, so a contradiction may remain: {self.partly_tested:,}")
         parts.append(f"Axioms used in part or not at all: {sum(self.unused.values()):,}")

@@ -29,6 +29,13 @@ VERBS = {
         "owl:hasKey": "has the key",
     }.items()
 }
+DECIDED = {
+    "accept": "accepted",
+    "reject": "rejected",
+    "wrong": "marked wrong",
+    "right": "marked right",
+    "undo": "undone",
+}
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # Data must not move a terminal's cursor.
 
 
@@ -43,7 +50,7 @@ def listing(phrases: Iterable[str]) -> str:
 
 
 def decided(review: Review) -> str:
-    return f"{review.decision.title()}ed by {review.reviewer} on {review.time[:10]}."
+    return f"{DECIDED[review.decision].capitalize()} by {review.reviewer} on {review.time[:10]}."
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

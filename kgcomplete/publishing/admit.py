@@ -1,6 +1,6 @@
 """Turns scored guesses into what may be stored: new, consistent, closed and permitted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -37,14 +37,17 @@ def admit(
     guards, theory = graph.derive(Guards), graph.derive(Theory.of)
     objections = {
         "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
-        "It names an obsolete or ignored term.": _unmentionable(graph, triples),
         "That relation links nothing to itself in the sources.": _loops(graph, triples),
     }
     standing = ~_unfounded(graph, guesses, rows)[ranked]
     refusals = [  # Their reasons would tell what was unloaded.
-        Refusal(replace(guesses[n], reason="", evidence=()), "The evidence for it is no longer in the sources.")
+        Refusal(replace(guesses[n], reason="", evidence=()), "The evidence for it has left the sources, or is ignored.")
         for n in ranked[~standing].tolist()
     ]
+    unmentionable = standing & _unmentionable(graph, triples)
+    for place, triple in zip(ranked[unmentionable].tolist(), triples[unmentionable].tolist(), strict=True):
+        refusals.append(Refusal(guesses[place], why_unmentionable(graph, triple) or ""))
+    standing &= ~unmentionable
     for why, applies in objections.items():
         refusals += [Refusal(guesses[n], why) for n in ranked[applies & standing].tolist()]
         standing &= ~applies
@@ -55,11 +58,11 @@ def admit(
     entailed = supposed
     if theory is not guards.theory:  # What rests on reading one property as another is not entailed.
         entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(triples))
-    reviving = _reviving(graph, _without(entailed, conflicts))
-    refusals += [Refusal(guesses[ranked[i]], why) for i, why in reviving.items()]
-    conflicts |= rivalries(supposer, facts, _without(supposed, reviving))
+    implying_obsolete = _implying_obsolete(graph, _without(entailed, conflicts))
+    refusals += [Refusal(guesses[ranked[i]], why) for i, why in implying_obsolete.items()]
+    conflicts |= rivalries(supposer, facts, _without(supposed, implying_obsolete))
     refusals += _refusals(graph, guesses, ranked, triples, conflicts)
-    return _admitted(graph, guesses, ranked, triples, _without(entailed, {*conflicts, *reviving})), refusals
+    return _admitted(graph, guesses, ranked, triples, _without(entailed, {*conflicts, *implying_obsolete})), refusals
 
 
 def forbidden(graph: Snapshot, triples: Triples, reviews: Sequence[Review]) -> Mask:
@@ -70,6 +73,26 @@ def forbidden(graph: Snapshot, triples: Triples, reviews: Sequence[Review]) -> M
         _, conflicts = guards.supposer(rejected, consistent=False).alone(guards.theory.pack(triples))
         barred[list(conflicts)] = True
     return barred
+
+
+def why_unmentionable(graph: Snapshot, terms: Iterable[int]) -> str | None:
+    """Names the first term that no guess may mention."""
+    for term in terms:
+        if graph.obsolete[term]:
+            return f"{graph.label(term)} is obsolete."
+        if graph.ignored[term]:
+            return f"{graph.label(term)} is covered by the setting 'ignore'."
+    return None
+
+
+def usable_as_evidence(graph: Snapshot, triples: Triples) -> Mask:
+    """Which triples are known or in the background, and are not ignored."""
+    usable = graph.known.contains(triples)
+    if not usable.all():
+        others = triples[~usable]
+        usable[~usable] = TripleSet(graph.background).contains(others) | graph.evidence.contains(others)
+    usable &= ~graph.ignored[triples].any(axis=1)
+    return usable
 
 
 def _rejected(reviews: Sequence[Review]) -> list[Triple]:
@@ -99,13 +122,9 @@ def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> Ids:
 
 
 def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples) -> Mask:
-    cited, owners = np.delete(rows, guesses.starts, axis=0), np.arange(len(guesses)).repeat(guesses.cited)
-    missing = ~graph.known.contains(cited)
-    if missing.any():
-        missing[missing] = ~(
-            TripleSet(graph.background).contains(cited[missing]) | graph.evidence.contains(cited[missing])
-        )
-    return np.isin(np.arange(len(guesses)), owners[missing])
+    evidence = np.delete(rows, guesses.starts, axis=0)
+    citing = np.arange(len(guesses)).repeat(guesses.cited)
+    return np.isin(np.arange(len(guesses)), citing[~usable_as_evidence(graph, evidence)])
 
 
 def _without(consequences: Consequences, refused: Collection[int]) -> Consequences:
@@ -113,7 +132,7 @@ def _without(consequences: Consequences, refused: Collection[int]) -> Consequenc
     return Consequences(*(column[kept] for column in consequences))
 
 
-def _reviving(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
+def _implying_obsolete(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
     """Why each guess must go that cannot be stored with all its consequences, as one names an obsolete term."""
     if not graph.obsolete.any():
         return {}
@@ -156,14 +175,18 @@ def _admitted(graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, 
     theory = graph.derive(Theory.of)
     strength = np.bincount(consequences.guesses, minlength=len(ranked))
     rank = np.lexsort((-strength, -guesses.confidences[ranked])).argsort()
+
     facts = consequences.keys >> 1
-    order = np.lexsort((rank[consequences.guesses], facts))
-    order = order[firsts(facts[order])]
-    new, owners = theory.unpack(facts[order]), consequences.guesses[order]
+    by_fact_then_rank = np.lexsort((rank[consequences.guesses], facts))
+    credited = by_fact_then_rank[firsts(facts[by_fact_then_rank])]
+    new, owners = theory.unpack(facts[credited]), consequences.guesses[credited]
+
     kept = theory.worth_stating(new)
     kept[kept] = ~graph.ignored[new[kept]].any(axis=1)
     new, owners = new[kept], owners[kept]
-    order = np.lexsort(((new != triples[owners]).any(axis=1), rank[owners]))
+
+    only_follows = (new != triples[owners]).any(axis=1)
+    order = np.lexsort((only_follows, rank[owners]))
     new, owners = new[order], owners[order]
     return Admitted(guesses, ranked[owners], _consequences(graph, new, premises=triples[owners]))
 

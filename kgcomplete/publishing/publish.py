@@ -1,33 +1,23 @@
-"""What follows every write: deduce, admit, materialise, and make the result the current generation."""
+"""The steps that every write ends with: deduce, check the decisions, admit the guesses, and commit."""
 
 import gc
 import logging
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain
+from dataclasses import replace
 
 import numpy as np
 
-from kgcomplete.deduction import deduce, has_clashes
-from kgcomplete.learning.runs import train
-from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.inference import Review
-from kgcomplete.model.settings import Settings
-from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Triple
-from kgcomplete.model.triples import Terms, distinct
-from kgcomplete.model.wording import counted
 from kgcomplete.publishing.admit import admit
-from kgcomplete.store import sources
+from kgcomplete.publishing.contradictions import check_decisions
+from kgcomplete.publishing.known import known_graph
+from kgcomplete.publishing.redaction import WITHHELD, redact
 from kgcomplete.store.directory import Store
 from kgcomplete.store.draft import Draft
-from kgcomplete.store.facts import save_graph
-from kgcomplete.store.generation import Generation
-from kgcomplete.store.layers import WORTH_A_WORD, index
-from kgcomplete.store.manifest import GRAPH, SOURCES, TERMS, Manifest
-from kgcomplete.store.thresholds import percent
+from kgcomplete.store.guesses import Guesses, key_of
+from kgcomplete.store.layers import write_database
 
 log = logging.getLogger("kgcomplete")
 
@@ -40,13 +30,7 @@ def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
             draft = Draft(folder, store.current() if store.newest() else None, thorough)
             yield draft
             if draft.changed:
-                try:
-                    _derive(draft)
-                except RuntimeError as error:
-                    if not str(error).startswith("Corruption"):  # As Oxigraph reports a damaged table.
-                        raise
-                    draft.drop_derived()
-                    _derive(draft)
+                _derive_or_rebuild(draft)
                 draft.seal()
                 store.commit(folder)
                 draft.base = draft.previous = None  # So that it can be removed.
@@ -54,6 +38,17 @@ def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
         raise StoreError(f"The store cannot be written: {cause}.") from error
+
+
+def _derive_or_rebuild(draft: Draft) -> None:
+    try:
+        _derive(draft)
+    except RuntimeError:  # Oxigraph raises it for a damaged table, which only it checks.
+        if not draft.base:
+            raise
+        log.warning("Rebuilding the store's damaged database")
+        draft.drop_derived()
+        _derive(draft)
 
 
 @contextmanager
@@ -71,16 +66,11 @@ def _without_collecting_cycles() -> Iterator[None]:
 @_without_collecting_cycles()
 def _derive(draft: Draft) -> None:
     draft.settle_sources()
-    graph = _graph(draft)
-    reviews = list(draft.reviews.values())
-    for run in draft.lost_runs():
-        conditionals = Generation(draft.folder, draft.manifest).conditionals
-        draft.add_run(*train(run.task, run.options, graph, [*draft.manifest.sources.values()], reviews, conditionals))
-    if len(guesses := draft.guesses()) > WORTH_A_WORD:
-        log.info("Checking %s against what is known", counted(len(guesses), "guess"))
-    admitted, refused = admit(graph, guesses, reviews)
-    index(draft, admitted, refused)
-    draft.manifest.confidences = tuple(map(percent, np.unique(guesses.confidences[admitted.owners]).tolist()))
+    graph = known_graph(draft)
+    check_decisions(draft, graph)
+    redact(draft, graph)
+    admitted, refusals = admit(graph, _scored_guesses(draft), list(draft.reviews.values()))
+    write_database(draft, admitted, refusals)
     draft.manifest.counts = {
         "asserted": len(graph.asserted),
         "entailed": len(graph.entailed),
@@ -88,29 +78,14 @@ def _derive(draft: Draft) -> None:
     }
 
 
-def _graph(draft: Draft) -> Snapshot:
-    premises = _premises(draft.manifest, draft.reviews.values())
-    if draft.base and premises == _premises(draft.base.manifest, draft.base.reviews):
-        draft.keep(TERMS, GRAPH)
-        return draft.base.snapshot
-    settings, loaded, accepted = premises
-    documents = [(sources.load(draft.folder / SOURCES, digest), background) for digest, background in loaded]
-    terms = Terms.of(chain(*accepted, *(names for (names, _), _ in documents)))
-    parts = {False: [np.empty((0, 4), np.int32)], True: [np.empty((0, 4), np.int32)]}
-    for (names, quads), is_background in documents:
-        parts[is_background].append(np.append(terms.ids(names), np.int32(DEFAULT_GRAPH))[quads])
-    stated, background = np.concatenate(parts[False]), np.concatenate(parts[True])
-    asserted = distinct(np.concatenate([stated[:, :3], terms.encode(accepted)]))
-    graph = deduce(terms, asserted, settings, distinct(background[:, :3]), keep=True)
-    if has_clashes(graph):
-        log.warning("The known facts contradict each other. 'kgcomplete check' shows where.")
-    named = stated[stated[:, 3] != DEFAULT_GRAPH]
-    save_graph(draft.folder, graph, named)
-    draft.manifest.user_graphs = tuple(terms[id] for id in np.unique(named[:, 3]))
-    return graph
-
-
-def _premises(manifest: Manifest, reviews: Iterable[Review]) -> tuple[Settings, set[tuple[str, bool]], set[Triple]]:
-    """Everything that the snapshot depends on."""
-    accepted = {review.triple for review in reviews if review.decision == "accept"}
-    return manifest.settings, {(source.digest, source.background) for source in manifest.sources.values()}, accepted
+def _scored_guesses(draft: Draft) -> Guesses:
+    """Those of every run, and those that it would have made had they not been accepted at the time."""
+    runs = draft.manifest.runs
+    run_ids = {run.id for run in runs.values()}
+    restored = [review.origin for review in draft.history if review.origin and review.restored_to in run_ids]
+    scored = replace(Guesses.of(restored), keys=np.array([key_of(guess) for guess in restored], np.int64))
+    digests = {source.digest for source in draft.manifest.sources.values()}
+    for task, guesses in draft.guesses().items():
+        has_its_sources = digests.issuperset(runs[task].sources.values())
+        scored += guesses if has_its_sources else guesses.with_reason(WITHHELD, where=guesses.quotes_unloaded)
+    return scored

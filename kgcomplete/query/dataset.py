@@ -37,8 +37,7 @@ class Dataset:
             return cls(*(tuple(dict.fromkeys(graphs)) for graphs in own))
         if "graph" not in query.text.lower():
             return cls(None, ())
-        mentioned = query.iris_ending("inferred", "provenance")
-        return cls(None, (*generation.derive(_known_graphs), *(graph for graph in _GUESSES if graph in mentioned)))
+        return cls(None, (*generation.derive(_known_graphs), *query.mentioned(_GUESSES)))
 
     @property
     def names_guesses(self) -> bool:
@@ -46,7 +45,11 @@ class Dataset:
 
     def stored(self, generation: Generation, view: View, guess_graphs: bool) -> Stored:
         """Without the kgc: graphs that are out of view, or that only serve to build views."""
-        public = {_ASSERTED, *[_ENTAILED] * view.infer, *_GUESSES * guess_graphs}
+        public = {_ASSERTED}
+        if view.infer:
+            public.add(_ENTAILED)
+        if guess_graphs:
+            public.update(_GUESSES)
         named = tuple(graph for graph in self.named if graph in public or _is_own(graph))
         if self.default is None:
             return generation.database, tuple(generation.default_graphs(view)), named

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import partial
 from string import ascii_lowercase
+from typing import TYPE_CHECKING
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
@@ -12,7 +12,9 @@ from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, is_iri, local_name, text_of
 from kgcomplete.model.vocabulary import LABELS, NAMES, TYPE, WELL_KNOWN_PREFIXES
 from kgcomplete.store.generation import Generation
-from kgcomplete.store.manifest import GRAPH, TERMS
+
+if TYPE_CHECKING:
+    from kgcomplete.model.snapshot import Snapshot
 
 
 def resolve(generation: Generation, text: str) -> Term:
@@ -71,11 +73,10 @@ def _typos(text: str) -> Iterator[str]:
 
 def names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
     """Every label and local name, with its term, by its text in lower case."""
-    return generation.lasting("names", [TERMS, GRAPH], partial(_names, generation))
+    return generation.snapshot.derive(_names)
 
 
-def _names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
-    graph = generation.snapshot
+def _names(graph: "Snapshot") -> dict[str, list[tuple[str, Term]]]:
     named = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
     labels = graph.terms.decode(graph.having(*LABELS))
     named += [(text_of(label), term) for term, _, label in labels if is_iri(term) and label[0] == '"']

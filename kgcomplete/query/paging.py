@@ -35,14 +35,30 @@ def all_pages(query: QueryText, names: list[str], sought: Collection[Sequence[ob
     return f"{text[:start]} VALUES ({variables}) {{ {' '.join(values)} }} {text[start:]}"
 
 
+def earlier_pages(query: QueryText) -> str | None:
+    """A query for the rows that its OFFSET passes over, if there are any."""
+    start, end = _paging(query)
+    clauses = "".join(match[0] for match in query.matches() if start <= match.start() < end)
+    offset = re.search(r"OFFSET0*([1-9]\d*)", clauses, re.IGNORECASE)
+    return f"{query.text[:start]} LIMIT {offset[1]} {query.text[end:]}" if offset else None
+
+
 def _unpaged(query: QueryText) -> str:
-    """With spaces in place of the outermost LIMIT and OFFSET."""
-    text, depth, paging = query.text, 0, False
+    start, end = _paging(query)
+    return query.text[:start] + " " * (end - start) + query.text[end:]
+
+
+def _paging(query: QueryText) -> tuple[int, int]:
+    """Where the outermost LIMIT and OFFSET start and end."""
+    tokens: list[re.Match[str]] = []
+    depth, follows_keyword = 0, False
     for match in query.matches():
         depth += (match[0] == "{") - (match[0] == "}")
-        if paging := (depth == 0 and bool(_PAGING.fullmatch(match[0]))) or (paging and match[0].isdecimal()):
-            text = text[: match.start()] + " " * len(match[0]) + text[match.end() :]
-    return text
+        is_keyword = depth == 0 and bool(_PAGING.fullmatch(match[0]))
+        if is_keyword or (follows_keyword and match[0].isdecimal()):
+            tokens.append(match)
+        follows_keyword = is_keyword
+    return (tokens[0].start(), tokens[-1].end()) if tokens else (0, 0)
 
 
 def _opening(query: QueryText) -> tuple[int, set[str]]:

@@ -1,7 +1,7 @@
 """What must be known of a query before it runs. Oxigraph exposes no syntax tree."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -89,13 +89,21 @@ class QueryText:
                 return self._resolve(default), self._resolve(named)
         raise RequestError("Put white space around FROM and NAMED.")  # The parser reads FROMex:g as two tokens.
 
-    def iris_ending(self, *endings: str) -> list[ox.NamedNode]:
-        """The IRIs that the query spells with one of these endings, in full or with any prefix."""
-        if not any(ending in self.text for ending in endings):
+    def mentioned(self, iris: Sequence[ox.NamedNode]) -> list[ox.NamedNode]:
+        """Those of the IRIs that the query spells, in full or with any prefix. Declaring a prefix spells none."""
+        _, body = self._split()
+        names = []
+        for token in dict.fromkeys(body):
+            is_iri = token[0] == "<" and token[-1] == ">"
+            if is_iri or (":" in token and token[0] not in "\"'_"):
+                ending = token[1:-1] if is_iri else token.partition(":")[2]
+                if any(iri.value.endswith(ending) for iri in iris):
+                    names.append(token)
+        if not names:
             return []
         self.check_syntax()
-        names = (token for token in self._tokens() if token[0] == "<" or (":" in token and token[0] not in "\"'_"))
-        return self._resolve([name for name in names if name.removesuffix(">").endswith(endings)])
+        spelled = self._resolve(names)
+        return [iri for iri in iris if iri in spelled]
 
     def is_select(self) -> bool:
         return "".join(self._split()[1][:1]).upper().startswith("SELECT")

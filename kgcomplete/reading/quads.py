@@ -10,6 +10,7 @@ import numpy as np
 import pyoxigraph as ox
 
 from kgcomplete.model.document import DEFAULT_GRAPH
+from kgcomplete.model.literals import would_pass_for_valid
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Ids
 
@@ -99,6 +100,8 @@ def _name(quads: Iterable[ox.Quad]) -> tuple[list[Term], Ids]:
 
 def _as_stored(literal: ox.Literal) -> Term:
     """The database keeps numbers and dates by value, so that "01"^^xsd:int comes back as "1"^^xsd:integer."""
+    if would_pass_for_valid(str(literal)):
+        return str(literal)
     store = ox.Store()
     store.add(ox.Quad(literal.datatype, literal.datatype, literal))
     return str(next(iter(store)).object)

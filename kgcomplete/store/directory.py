@@ -63,7 +63,7 @@ class Store:
             pin.close()
             raise
         if earlier := self._current:
-            generation.inherit(earlier)
+            generation.take_over_snapshot(earlier)
         weakref.finalize(generation, _leave, pin, self.path)
         return generation
 
@@ -94,9 +94,12 @@ class Store:
         sync(self.path)
         sync(self.path.parent)
 
+    def old_generations(self) -> list[Path]:
+        return sorted(path for path in self.path.iterdir() if _GENERATION.fullmatch(path.name))[:-1]
+
     def remove_old(self) -> None:
         """Remove the earlier generations that nobody reads. A reader that may not write leaves them."""
-        for folder in sorted(path for path in self.path.iterdir() if _GENERATION.fullmatch(path.name))[:-1]:
+        for folder in self.old_generations():
             with suppress(OSError):
                 with suppress(FileNotFoundError), (folder / MANIFEST).open("r+b") as manifest:
                     fcntl.flock(manifest, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -2,14 +2,17 @@
 
 import logging
 import shutil
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
+
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.inference import Arrays, Run
-from kgcomplete.model.version import __version__
+from kgcomplete.model.inference import Arrays, Review, Run, standing
+from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.triples import Ids
 from kgcomplete.store import arrays, integrity, sources
 from kgcomplete.store.directory import sync
 from kgcomplete.store.generation import Generation
@@ -26,6 +29,8 @@ from kgcomplete.store.manifest import (
     guesses_file,
     model_file,
 )
+from kgcomplete.store.migration import migrated
+from kgcomplete.store.places import places_of
 
 log = logging.getLogger("kgcomplete")
 
@@ -45,22 +50,29 @@ class Draft:
     """Starts as the previous generation's sound files, hard-linked. A linked file is replaced, never written to."""
 
     def __init__(self, folder: Path, previous: Generation | None, thorough: bool) -> None:
-        self.folder, self.previous = folder, previous
+        self.folder = folder
+        self.previous = previous
         self.damaged = integrity.damaged(previous, thorough) if previous else set()
-        if self.damaged & {REVIEWS}:
+        if REVIEWS in self.damaged:
             raise StoreError(f"The store's {REVIEWS} is damaged. Restore it from a backup.")
         if self.damaged:
             log.warning("Rebuilding the store's damaged or missing files (%d)", len(self.damaged))
         old = previous.manifest if previous else Manifest()
-        self.manifest = replace(old, version=__version__, sources=dict(old.sources), runs=dict(old.runs))
-        self.reviews = {review.triple: review for review in previous.reviews} if previous else {}
+        self.manifest = migrated(old, store=folder.parent)
+        self.history = list(previous.history) if previous else []
+        self._learned_anew = False
         # Another release may deduce or describe differently.
-        sound = old.version == __version__ and not any(name.startswith(DERIVED) for name in self.damaged)
+        same_release = (old.version, old.format) == (self.manifest.version, self.manifest.format)
+        sound = not any(name.startswith(DERIVED) for name in self.damaged)
         #: The generation whose derived files can be built upon.
-        self.base = previous if sound else None
+        self.base = previous if same_release and sound else None
         for part in (SOURCES, LEARNED, DERIVED):
             (folder / part).mkdir()
         self.keep(SOURCES, LEARNED)
+
+    @property
+    def reviews(self) -> dict[Triple, Review]:
+        return standing(self.history)
 
     def keep(self, *beginnings: str) -> None:
         """Share the previous generation's files whose paths begin so."""
@@ -70,15 +82,16 @@ class Draft:
                 hard_link(self.previous.folder / name, self.folder / name)
 
     def drop_derived(self) -> None:
-        log.warning("Rebuilding the store's damaged database")
+        """Build on nothing of the previous generation's databases."""
         self.base = None
         shutil.rmtree(self.folder / DERIVED)
         (self.folder / DERIVED).mkdir()
 
-    def add_source(self, document: Document, background: bool) -> Source:
+    def add_source(self, document: Document, background: bool, replacing: Sequence[str] = ()) -> Source:
+        """It takes the place in the order of the first source that it replaces, since prefixes go by that order."""
         digest = sources.save(self.folder / SOURCES, document, background)
         earlier = self.manifest.sources.get(document.name)
-        source = self.manifest.sources[document.name] = Source(
+        source = Source(
             name=document.name,
             syntax=document.syntax,
             triples=len(document.quads),
@@ -89,10 +102,21 @@ class Draft:
             prefixes=document.prefixes,
             imports=document.imports,
             ontologies=document.ontologies,
+            places=places_of(document.path, document.name, self.folder.parent) if document.path else (),
             checksum=document.checksum,
             borrowed=document.borrowed,
         )
+        kept = (source if name in replacing else other for name, other in self.manifest.sources.items())
+        self.manifest.sources = {each.name: each for each in (*kept, source)}
         return source
+
+    def statements(self, source: Source) -> tuple[list[Term], Ids]:
+        """The terms and quads of a source, also one that this draft has dropped. Empty if its files are damaged."""
+        for folder in filter(None, (self.folder, self.previous and self.previous.folder)):
+            name = f"{SOURCES}/{source.digest}.npz"
+            if (folder / name).exists() and (folder == self.folder or name not in self.damaged):
+                return sources.load(folder / SOURCES, source.digest)
+        return [], np.empty((0, 4), np.int32)
 
     def settle_sources(self) -> None:
         """Drop the files of sources that are gone, and see that the others have all of theirs."""
@@ -107,33 +131,35 @@ class Draft:
                 sources.restore(folder, digest)
 
     def add_run(self, run: Run, guesses: Guesses, model: Arrays) -> None:
-        for path in (paths := self._learned(run.task)):
-            path.unlink(missing_ok=True)
-        guesses.save(paths[0])
-        arrays.save(paths[1], model)
+        self.save_guesses(run.task, guesses)
+        (self.folder / model_file(run.task)).unlink(missing_ok=True)
+        arrays.save(self.folder / model_file(run.task), model)
         self.manifest.runs[run.task] = run
+        self._learned_anew = True
 
-    def lost_runs(self) -> list[Run]:
-        return [run for task, run in self.manifest.runs.items() if not all(map(Path.exists, self._learned(task)))]
+    def drop_learned(self, task: str) -> None:
+        """The run is then lost, as if to damage, until it is trained again."""
+        for name in (guesses_file(task), model_file(task)):
+            (self.folder / name).unlink(missing_ok=True)
 
-    def guesses(self) -> Guesses:
-        """The scored guesses of every task."""
-        runs = sorted(self.manifest.runs.items())
-        return sum((Guesses.load(self.folder / guesses_file(task), run) for task, run in runs), Guesses.of([]))
+    def save_guesses(self, task: str, guesses: Guesses) -> None:
+        (self.folder / guesses_file(task)).unlink(missing_ok=True)
+        guesses.save(self.folder / guesses_file(task))
 
-    def _learned(self, task: str) -> tuple[Path, Path]:
-        return self.folder / guesses_file(task), self.folder / model_file(task)
+    def guesses(self) -> dict[str, Guesses]:
+        """The scored guesses by task, but for those whose file was lost."""
+        paths = {task: self.folder / guesses_file(task) for task in sorted(self.manifest.runs)}
+        return {task: Guesses.load(path, self.manifest.runs[task]) for task, path in paths.items() if path.exists()}
 
     @property
     def changed(self) -> bool:
-        base = self.base
-        return (
-            not base or bool(self.damaged) or (self.manifest, [*self.reviews.values()]) != (base.manifest, base.reviews)
-        )
+        if not self.base or self.damaged or self._learned_anew:
+            return True
+        return self.manifest != self.base.manifest or self.history != self.base.history
 
     def seal(self) -> None:
         """Write the reviews and the manifest, and put every file safely on disk."""
-        (self.folder / REVIEWS).write_text("".join(map(dump_review, self.reviews.values())), encoding="utf-8")
+        (self.folder / REVIEWS).write_text("".join(map(dump_review, self.history)), encoding="utf-8")
         known: dict[int, tuple[int, int]] = {}
         if previous := self.previous:
             sound = previous.manifest.files.keys() - self.damaged

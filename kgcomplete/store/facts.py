@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from kgcomplete.model.document import DEFAULT_GRAPH
+from kgcomplete.model.literals import for_oxigraph
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Ids, Terms, Triples, TripleSet
@@ -57,8 +58,10 @@ class Facts:
 
         def quads(graphs: dict[Term, int]) -> Iterator[bytes]:
             rows = [np.pad(self.graphs[name], ((0, 0), (0, 1)), constant_values=id) for name, id in graphs.items()]
-            return sources.nquads([*self.terms.names, *self.graphs], np.concatenate(rows))
+            return sources.nquads([*names, *self.graphs], np.concatenate(rows))
 
+        resources = self.terms.resources
+        names = self.terms.names[:resources] + list(map(for_oxigraph, self.terms.names[resources:]))
         named = {name: len(self.terms) + place for place, name in enumerate(self.graphs)}
         return quads(named), quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
 

@@ -1,17 +1,17 @@
 """One state of a store, as readers see it."""
 
-import json
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pyoxigraph import DefaultGraph, NamedNode
 from pyoxigraph import Store as Database
 
 from kgcomplete.model.errors import StoreError
-from kgcomplete.model.inference import Arrays, Review
+from kgcomplete.model.inference import Arrays, Review, Run, standing
 from kgcomplete.model.memo import Memo
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import View
@@ -33,37 +33,54 @@ class Generation:
     """Immutable, and read on demand. Its folder stays for as long as this object is referenced."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
-        self.folder, self.manifest, self.id = folder, manifest, folder.name
-        self.settings, self.runs, self.counts = manifest.settings, manifest.runs, manifest.counts
+        self.id = folder.name
+        self.folder = folder
+        self.manifest = manifest
+        self.settings = manifest.settings
+        self.runs = manifest.runs
+        self.counts = manifest.counts
         self.sources = list(manifest.sources.values())
         self.user_graphs = list(manifest.user_graphs)
         self.prefixes = {k: v for source in reversed(self.sources) for k, v in source.prefixes.items()} | PREFIXES
         self.inferences = InferenceTable(folder / files.INFERENCES)
         self._derived = Memo()
-        self._lasting: dict[Hashable, tuple[Sequence[str], Any]] = {}
+
+    @property
+    def outdated(self) -> str | None:
+        """Why the guesses are not those that `complete` would make now, and what to do."""
+        digests = {source.digest for source in self.sources}
+        if self.lost_runs:
+            return "Some guesses and models are missing. Run 'kgcomplete repair'."
+        if any(set(run.sources.values()) != digests for run in self.runs.values()):
+            return "The guesses are older than the data. Run 'kgcomplete complete'."
+        # Learning reads every setting but this one, which each write applies.
+        if any(
+            replace(run.settings, never_guess=self.settings.never_guess) != self.settings for run in self.runs.values()
+        ):
+            return "The guesses are older than the settings. Run 'kgcomplete complete'."
+        return None
 
     @property
     def stale(self) -> bool:
-        """Whether the guesses are older than the data."""
-        digests = {source.digest for source in self.sources}
-        return any(set(run.sources.values()) != digests for run in self.runs.values())
+        return self.outdated is not None
+
+    @property
+    def lost_runs(self) -> list[Run]:
+        """Those whose files a write found damaged, and left out."""
+        held = self.manifest.files.keys()
+        return [
+            run for task, run in self.runs.items() if not held >= {files.model_file(task), files.guesses_file(task)}
+        ]
 
     def derive(self, compute: Callable[["Generation"], T]) -> T:
-        """`compute(self)`, remembered."""
+        """`compute(self)`, remembered. What depends on the facts alone is derived from the `snapshot`."""
         return self._derived.get(compute, self)
 
-    def lasting(self, key: Hashable, names: Sequence[str], compute: Callable[[], T]) -> T:
-        """`compute()`, remembered across generations for as long as they share the files of these names."""
-        if key not in self._lasting or self._lasting[key][0] != names:
-            self._lasting[key] = names, compute()
-        result: T = self._lasting[key][1]
-        return result
-
-    def inherit(self, earlier: "Generation") -> None:
-        for key, (names, value) in list(earlier._lasting.items()):
-            with suppress(OSError):
-                if all((self.folder / name).samefile(earlier.folder / name) for name in names):
-                    self._lasting[key] = names, value
+    def take_over_snapshot(self, earlier: "Generation") -> None:
+        """After a write that changed neither the facts nor the models, such as a rejection, the graph stays loaded."""
+        same = (self.manifest.deduction, self.runs) == (earlier.manifest.deduction, earlier.runs)
+        if same and self.manifest.deduction and "snapshot" in vars(earlier):
+            self.snapshot = earlier.snapshot
 
     @cached_property
     def database(self) -> Database:
@@ -81,24 +98,25 @@ class Generation:
         return [NamedNode(graph[1:-1]) for graph in graphs_above(threshold, self.manifest.confidences)]
 
     @cached_property
-    def reviews(self) -> list[Review]:
+    def history(self) -> list[Review]:
+        """Every decision and every undo, the oldest first."""
         with self._reading(files.REVIEWS) as path:
             return [files.parse_review(line) for line in path.read_bytes().splitlines()]
+
+    @cached_property
+    def reviews(self) -> list[Review]:
+        """The decisions that stand."""
+        return list(standing(self.history).values())
 
     @cached_property
     def terms(self) -> list[Term]:
         """The names of `snapshot.terms`, without loading the rest."""
         with self._reading(files.TERMS) as path:
-            return self.lasting("terms", [files.TERMS], lambda: path.read_bytes().decode().split("\n"))
+            return path.read_bytes().decode().split("\n")
 
     @cached_property
     def snapshot(self) -> "Snapshot":
-        return self.lasting("snapshot", self.snapshot_files, self._load_snapshot)
-
-    @property
-    def snapshot_files(self) -> list[str]:
-        """The models count too, since a snapshot keeps what they derive from it."""
-        return [files.GRAPH, *map(files.model_file, self.runs)]
+        return self.derive(Generation._load_snapshot)
 
     def _load_snapshot(self) -> "Snapshot":
         from kgcomplete.model.snapshot import Snapshot
@@ -110,25 +128,20 @@ class Generation:
 
     @cached_property
     def conditionals(self) -> tuple["Conditional", ...]:
-        from kgcomplete.model.concepts import And, Conditional, Some
+        from kgcomplete.model.concepts import conditionals_from_json
 
-        def build(fields: dict[str, Any]) -> object:
-            return (
-                And(tuple(fields["parts"]))
-                if "parts" in fields
-                else (Some if "role" in fields else Conditional)(**fields)
-            )
-
-        found = []
+        found: list[Conditional] = []
         for source in self.sources:
             if source.conditionals and not source.background:
                 with self._reading(f"{files.SOURCES}/{source.digest}.json") as path:
-                    found += json.loads(path.read_bytes(), object_hook=build)
+                    found += conditionals_from_json(path.read_bytes())
         return tuple(found)
 
     def model(self, task: str) -> Arrays | None:
         """What the task's last run learned, if anything."""
-        return (task in self.runs and self.arrays(files.model_file(task))) or None
+        if task not in self.runs:
+            return None
+        return self.arrays(files.model_file(task)) or None
 
     def arrays(self, name: str) -> Arrays:
         from kgcomplete.store import arrays
@@ -143,9 +156,8 @@ class Generation:
     def _states(self, digest: str, triple: Triple) -> bool:
         from kgcomplete.store import sources
 
-        name = f"{files.SOURCES}/{digest}.npz"
-        with self._reading(name) as path:
-            return self.lasting(name, [name], lambda: sources.finder(path.parent, digest))(triple)
+        with self._reading(f"{files.SOURCES}/{digest}.npz") as path:
+            return self._derived.get(sources.finder, path.parent, digest, key=digest)(triple)
 
     @cached_property
     def label(self) -> Labels:

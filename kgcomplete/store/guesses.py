@@ -3,7 +3,7 @@
 import hashlib
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from kgcomplete.model.inference import Arrays, Inference, Run
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import Ids, Triples
+from kgcomplete.model.triples import Ids, Mask, Triples
 from kgcomplete.store import arrays
 
 Keys = NDArray[np.int64]
@@ -36,6 +36,7 @@ class Guesses:
     reasons: list[str]
     runs: list[str]
     keys: Keys  # Stored guesses have the same key only if they are the same in every way.
+    quotes_unloaded: Mask  # Whether its reason quotes text that has since left the sources.
 
     @classmethod
     def of(cls, guesses: Sequence[Inference]) -> Self:
@@ -52,17 +53,21 @@ class Guesses:
             [guess.reason for guess in guesses],
             [guess.run for guess in guesses],
             np.arange(len(guesses)),
+            np.zeros(len(guesses), bool),
         )
 
     def save(self, path: Path) -> None:
         texts = {"terms": self.terms, "methods": self.methods, "reasons": self.reasons}
         numbers: Arrays = {"triples": self.rows.ravel(), "evidence": self.cited, "confidences": self.confidences}
+        numbers["quotes_unloaded"] = self.quotes_unloaded
         arrays.save(path, numbers | {name: arrays.pack(column) for name, column in texts.items()})
 
     @classmethod
     def load(cls, path: Path, run: Run) -> Self:
         saved = arrays.load(path)
-        count, checksums = len(saved["evidence"]), [zlib.crc32(column.data) for column in saved.values()]
+        count = len(saved["evidence"])
+        quotes_unloaded = saved.pop("quotes_unloaded", np.zeros(count, bool))  # Format 1 lacks it.
+        checksums = [zlib.crc32(column.data) for column in saved.values()]
         return cls(
             arrays.unpack(saved["terms"]),
             saved["triples"].reshape(-1, 3),
@@ -73,6 +78,7 @@ class Guesses:
             arrays.unpack(saved["reasons"]),
             [run.id] * count,
             key_of(run.id, run.task, checksums) + np.arange(count),
+            quotes_unloaded,
         )
 
     def __add__(self, other: "Guesses") -> "Guesses":
@@ -86,7 +92,15 @@ class Guesses:
             self.reasons + other.reasons,
             self.runs + other.runs,
             np.concatenate([self.keys, other.keys]),
+            np.concatenate([self.quotes_unloaded, other.quotes_unloaded]),
         )
+
+    def with_reason(self, reason: str, where: Mask) -> "Guesses":
+        reasons, keys = list(self.reasons), self.keys.copy()
+        for place in np.flatnonzero(where).tolist():
+            reasons[place] = reason
+            keys[place] = key_of(keys.item(place), reason)
+        return replace(self, reasons=reasons, keys=keys)
 
     def __len__(self) -> int:
         return len(self.cited)

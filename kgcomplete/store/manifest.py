@@ -10,7 +10,7 @@ from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.terms import Term
 from kgcomplete.model.version import __version__
 
-FORMAT = 1
+FORMAT = 2
 
 MANIFEST = "manifest.json"
 REVIEWS = "reviews.jsonl"
@@ -45,7 +45,8 @@ class Source:
     prefixes: dict[str, str] = field(repr=False)
     imports: tuple[str, ...] = field(repr=False)
     ontologies: tuple[str, ...] = field(repr=False)
-    checksum: str = field(default="", repr=False)  # See `Document`.
+    places: tuple[str, ...] = field(default=(), repr=False)  # See `kgcomplete.store.places`.
+    checksum: str = field(default="", repr=False)  # See `Document`. Format 1 has none.
     borrowed: dict[str, str] = field(default_factory=dict, repr=False)
 
 
@@ -56,6 +57,8 @@ class Manifest:
     settings: Settings = field(default_factory=Settings)
     sources: dict[str, Source] = field(default_factory=dict)  # By name.
     runs: dict[str, Run] = field(default_factory=dict)  # By task.
+    deduction: str = ""  # Names the graph, and changes whenever that is deduced anew.
+    indexed_deduction: str = ""  # The graph that the bottom layer of the database holds.
     counts: dict[str, int] = field(default_factory=dict)  # Triples by tier.
     user_graphs: tuple[Term, ...] = ()
     confidences: tuple[int, ...] = ()  # The percentages that some guess has.

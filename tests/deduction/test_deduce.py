@@ -138,7 +138,7 @@ def test_working_in_chunks_changes_nothing(monkeypatch):
 
 def test_too_many_consequences_are_refused(monkeypatch):
     monkeypatch.setattr(engine, "MOST_FACTS", 100)
-    with pytest.raises(LimitError, match="More than 100 facts follow"):
+    with pytest.raises(LimitError, match="More than 100 facts would follow"):
         snapshot(":p a owl:TransitiveProperty ." + "".join(f":x{i} :p :x{i + 1} ." for i in range(20)))
 
 

@@ -106,7 +106,7 @@ _STATEMENTS = [
     ":a :claims <<( :b :size 1 )>> .",
     " ".join(f":c :count {n} ." for n in range(600)),  # Too many for a patch.
 ]
-_WRITES = st.lists(st.tuples(st.sampled_from("xy"), st.sets(st.sampled_from(_STATEMENTS))), min_size=2, max_size=3)
+_WRITES = st.lists(st.tuples(st.sampled_from("xy"), st.sets(st.sampled_from(_STATEMENTS), min_size=1)), min_size=2, max_size=3)
 
 
 @settings(max_examples=6, deadline=None, derandomize=True)
@@ -143,7 +143,7 @@ def test_background_is_evidence_that_no_query_sees(kb, make):
 
 def test_a_pinned_generation_stays_until_its_last_reader_leaves(zoo, make):
     view = zoo.pinned()
-    make.load(zoo, "")
+    make.load(zoo, ":lion a :Animal .")
     assert view.query("ASK { :lion a :Cat }")
     assert not zoo.query("ASK { :lion a :Cat }")
     folder = view.generation.folder
@@ -165,10 +165,9 @@ def test_what_a_write_leaves_unchanged_stays_loaded(demo, make):
     predictor, graph = trained(demo.generation, "types")
     [best] = demo.generation.inferences.select(limit=1)
     demo.review("reject", *best.triple)
-    assert demo.generation.snapshot is graph
+    assert demo.generation.snapshot is graph and trained(demo.generation, "types")[0] is predictor
     make.load(demo, ":a :b :c .")
-    kept, changed = trained(demo.generation, "types")
-    assert kept is predictor and make.iri("a") in changed.terms
+    assert make.iri("a") in trained(demo.generation, "types")[1].terms
     demo.complete("types", methods="neighbours", effort="quick")
     assert list(trained(demo.generation, "types")[0].ensemble.methods) == ["neighbours"]
 

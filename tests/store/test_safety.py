@@ -8,16 +8,13 @@ import sys
 import tempfile
 import textwrap
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import kgcomplete
 from kgcomplete.demo import FILES
 from kgcomplete.model.errors import StoreError
-from kgcomplete.publishing.publish import publishing
 from kgcomplete.store import database, directory, integrity
 
 _STEPS = [
@@ -193,14 +190,15 @@ def test_a_damaged_model_is_trained_again(kb):
     assert list(kb.generation.inferences.select()) == before != []
 
 
-def test_a_model_of_another_release_is_trained_again_and_the_store_left_alone(demo, caplog):
-    expected = demo.predict("ex:lynx", "a")
-    outline = np.frombuffer(b'{"task": "types", "plan": {"share": 0.1, "trees": 120}}', np.uint8)
-    with publishing(demo.store) as draft:
-        draft.add_run(replace(draft.manifest.runs["types"], id="old"), draft.guesses(), {"pipeline": outline})
-    before = demo.generation.id
-    assert demo.predict("ex:lynx", "a") == expected and "another release" in caplog.text
-    assert demo.explain("ex:lynx", "a", "ex:Predator").contributions and demo.generation.id == before
+def test_neither_reading_nor_another_write_trains(demo, make, run):
+    for path in demo.generation.folder.glob("learned/types.*"):
+        path.unlink()
+    kb = kgcomplete.open(demo.store.path)
+    assert kb.guesses(task="links", min_confidence=0) and not kb.guesses(task="types", min_confidence=0)
+    make.load(kb, ":a :b :c .")
+    assert [lost.task for lost in kb.generation.lost_runs] == ["types"]
+    assert "kgcomplete repair" in run("status").stdout
+    assert "kgcomplete repair" in run("predict", "lynx", "a", "?", fails=True).stderr
 
 
 def test_a_damaged_source_is_named_and_can_be_loaded_again(kb, make):

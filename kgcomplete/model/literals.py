@@ -97,9 +97,20 @@ def belongs(literal: Term, datatype: Term) -> bool | None:
     return None if value.space in ("text", "time") and name not in ("string", "dateTime") else True
 
 
-def equal(first: Term, second: Term) -> bool | None:
-    """Whether two literals have the same value; None if that is not known."""
-    if first == second:
-        return True
-    values = value_of(first), value_of(second)
-    return None if None in values or MALFORMED in values else values[0] == values[1]
+def is_malformed(literal: Term) -> bool:
+    return literal[-1] == ">" and value_of(literal) is MALFORMED
+
+
+#: Oxigraph reads these datatypes more leniently than XSD does, and would turn an ill-typed literal into a valid one.
+_READ_LENIENTLY = tuple(
+    term(f"xsd:{name}") for name in (*_INTEGERS, "float", "double", "dateTimeStamp") if name != "integer"
+)
+
+
+def would_pass_for_valid(literal: Term) -> bool:
+    return literal.endswith(_READ_LENIENTLY) and is_malformed(literal)
+
+
+def for_oxigraph(literal: Term) -> Term:
+    """A space after the text of an ill-typed literal, which means nothing in XSD, makes Oxigraph leave it alone."""
+    return ' "^^'.join(literal.rsplit('"^^', 1)) if would_pass_for_valid(literal) else literal

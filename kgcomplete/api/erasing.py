@@ -1,0 +1,82 @@
+"""`erase`: no trace of what was unloaded stays on disk."""
+
+import gc
+import time
+from dataclasses import dataclass
+
+from kgcomplete.api.training import train_again
+from kgcomplete.model.errors import StoreError
+from kgcomplete.model.inference import Review, standing
+from kgcomplete.model.terms import Term, is_resource
+from kgcomplete.model.wording import counted, listing
+from kgcomplete.publishing.publish import publishing
+from kgcomplete.publishing.redaction import without_reason
+from kgcomplete.store.directory import Store
+from kgcomplete.store.draft import Draft
+
+READER_WAIT = 30.0  # Seconds. A server lets go of an old generation as soon as its requests are answered.
+
+
+@dataclass(frozen=True, repr=False)
+class Erased:
+    decisions: int  # Those about things that no source mentions any more.
+    retrained: tuple[str, ...]  # The tasks whose models had seen what was unloaded.
+
+    def __repr__(self) -> str:
+        sentences = ["Nothing that was unloaded is on disk any more."]
+        if self.decisions:
+            sentences.append(f"Removed {counted(self.decisions, 'decision')} about it.")
+        if self.retrained:
+            sentences.append(f"Learned {listing(self.retrained)} again.")
+        return " ".join(sentences)
+
+
+def erase(store: Store) -> Erased:
+    """The reviews go first, since accepted facts are learned from. If it is interrupted, running it again finishes."""
+    store.current()
+    with publishing(store) as draft:
+        removed = _erase_reviews(draft)
+        digests = {source.digest for source in draft.manifest.sources.values()}
+        runs = [run for run in draft.manifest.runs.values() if removed or not digests.issuperset(run.sources.values())]
+        for run in runs:
+            draft.drop_learned(run.task)
+        draft.drop_derived()
+    lost = store.current().lost_runs
+    train_again(store, lost)
+    if lost:  # The layer of guesses still holds the reports of the earlier runs.
+        with publishing(store) as draft:
+            draft.drop_derived()
+    _wait_for_readers(store)
+    return Erased(len(standing(removed)), tuple(run.task for run in lost))
+
+
+def _erase_reviews(draft: Draft) -> list[Review]:
+    """Returns those that went. The others lose their reasons, unless these come from a run on the present sources."""
+    sources = draft.manifest.sources.values()
+    mentioned: set[Term] = set()
+    for source in sources:
+        mentioned.update(draft.statements(source)[0])
+    digests = {source.digest for source in sources}
+    clean_runs = {run.id for run in draft.manifest.runs.values() if digests.issuperset(run.sources.values())}
+    kept, removed = [], []
+    for review in draft.history:
+        subject, _, value = review.triple
+        if any(term and is_resource(term) and term not in mentioned for term in (subject, value, review.instead)):
+            removed.append(review)
+        elif review.origin and review.origin.run not in clean_runs:
+            kept.append(without_reason(review))
+        else:
+            kept.append(review)
+    draft.history[:] = kept
+    return removed
+
+
+def _wait_for_readers(store: Store) -> None:
+    deadline = time.monotonic() + READER_WAIT
+    gc.collect()
+    store.remove_old()
+    while store.old_generations():
+        if time.monotonic() > deadline:
+            raise StoreError("A running program still reads an earlier state of the store. Stop it, and erase again.")
+        time.sleep(0.2)
+        store.remove_old()
