@@ -1,6 +1,5 @@
 """The stored models of a generation, loaded once."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from kgcomplete.learning.predictor import Predictor
@@ -22,12 +21,6 @@ def trained(generation: Generation, task: str) -> tuple[Predictor, Snapshot]:
     return loaded.predictor, loaded.renumbered or generation.snapshot
 
 
-def warm_up(generation: Generation, task: str) -> None:
-    """Does the slow part of a first question: the methods derive what they need from the graph, and keep it."""
-    with suppress(RequestError):  # Nothing was learned, and the question itself will say so.
-        generation.snapshot.derive(_models).get(_ask_something, generation, task, key=task)
-
-
 def _models(graph: Snapshot) -> Memo:
     """They are kept with the graph, which holds what they derive from it, and which new models replace."""
     return Memo()
@@ -46,9 +39,3 @@ def _load(generation: Generation, task: str) -> _Loaded:
         raise RequestError(f"{cause}. Run 'kgcomplete complete' to learn them again.") from None
     graph = generation.snapshot.renumbered(predictor.resources)
     return _Loaded(predictor, None if graph is generation.snapshot else graph)
-
-
-def _ask_something(generation: Generation, task: str) -> None:
-    predictor, graph = trained(generation, task)
-    ensemble = predictor.ensemble
-    predictor.confidence(graph, ensemble.propose(graph, ensemble.task.questions(graph)[:20], ensemble.plan.top))

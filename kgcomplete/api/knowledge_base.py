@@ -197,6 +197,12 @@ class KnowledgeBase:
 
         return Status.of(self.generation)
 
+    def search(self, text: str, *, top: int = 20) -> Rows:
+        """Things with every word in one of their names, the best match first."""
+        from kgcomplete.api.search import search
+
+        return search(self.generation, text, top)
+
     def history(self, about: str | None = None) -> Rows:
         """Every decision and undo, the oldest first; with `about`, those that mention this term."""
         generation, term = self.generation, about and self.term(about)
@@ -257,12 +263,6 @@ class KnowledgeBase:
         from kgcomplete.api.predicting import predictions
 
         return predictions(self.generation, list(questions), top, strict)
-
-    def warm_up(self, predicate: str) -> None:
-        """Load the models for a predicate, which the first `predict` or `explain` would otherwise wait for."""
-        from kgcomplete.api.predicting import load_models
-
-        load_models(self.generation, predicate)
 
     def explain(self, subject: str, predicate: str, object: str) -> "Explanation":
         """The source of an asserted triple, the proof of an entailed one, or why a guess was or was not made."""

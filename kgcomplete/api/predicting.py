@@ -7,11 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kgcomplete.answering.models import warm_up
 from kgcomplete.answering.predict import Prediction, Question, check_question, check_terms, predict
 from kgcomplete.api.terms import term_of
-from kgcomplete.methods import GUESSING_TASKS
-from kgcomplete.methods.tasks import task_for
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term
 from kgcomplete.model.wikidata import as_property
@@ -20,12 +17,6 @@ from kgcomplete.store.generation import Generation
 log = logging.getLogger("kgcomplete")
 
 Asked: TypeAlias = tuple[str | None, str | None, str | None]
-
-
-def load_models(generation: Generation, predicate: str) -> None:
-    asked = predicate != "?" and task_for(as_property(term_of(generation, predicate)), generation.settings)
-    for task in [asked] if asked else GUESSING_TASKS:
-        warm_up(generation, task)
 
 
 def predictions(generation: Generation, asked: Sequence[Asked], top: int, strict: bool) -> list[list[Prediction]]:

@@ -106,7 +106,9 @@ _STATEMENTS = [
     ":a :claims <<( :b :size 1 )>> .",
     " ".join(f":c :count {n} ." for n in range(600)),  # Too many for a patch.
 ]
-_WRITES = st.lists(st.tuples(st.sampled_from("xy"), st.sets(st.sampled_from(_STATEMENTS), min_size=1)), min_size=2, max_size=3)
+_WRITES = st.lists(
+    st.tuples(st.sampled_from("xy"), st.sets(st.sampled_from(_STATEMENTS), min_size=1)), min_size=2, max_size=3
+)
 
 
 @settings(max_examples=6, deadline=None, derandomize=True)
