@@ -51,13 +51,6 @@ def reviewable_tasks(generation: Generation) -> list[str]:
 def draw(generation: Generation, task: str) -> Draw:
     """The next guesses in an order shuffled once for the run, so that reloading cannot pick easier ones."""
     run = generation.runs[task].id
-<<<<<<< HEAD:kgcomplete/api/sampling.py
-=======
-    return _draw(generation, task, run)
-
-
-def _draw(generation: Generation, task: str, run: str) -> Draw:
->>>>>>> f2f5bd8 (Never let a guess pass as a fact, a decision contradict another, or a source get lost):kgcomplete/web/pages/sample.py
     table = generation.inferences
     # Decided guesses still count, or the population would change as the sample is reviewed.
     decided = [review.origin for review in generation.reviews if review.origin and review.origin.run == run]
