@@ -12,7 +12,7 @@ import numpy as np
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.trials import Examples, run_trials
-from kgcomplete.methods import default_methods
+from kgcomplete.methods import TASK_TABLE
 from kgcomplete.methods.task import Plan, Task
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options, Settings
@@ -44,7 +44,7 @@ def average_precision(task: Task, plan: Plan, examples: Examples, columns: Mask,
 def ablate(task: Task, graph: Snapshot) -> None:
     if len(task.facts(graph)) < FEWEST_FACTS:
         sys.exit(f"An ablation takes {FEWEST_FACTS} facts of its task.")
-    options = Options(methods=default_methods(task.name))
+    options = Options(methods=TASK_TABLE[task.name].chosen((), "normal"))
     plan = task.plan(graph, options.effort)
     examples, ensemble = run_trials(task, plan, graph, options)
     owners = ensemble.owners(graph, examples.candidates.triples[:1])

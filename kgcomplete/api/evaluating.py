@@ -7,7 +7,8 @@ from kgcomplete import reading
 from kgcomplete.evaluation.holdout import evaluate
 from kgcomplete.evaluation.releases import against
 from kgcomplete.evaluation.results import Evaluation
-from kgcomplete.learning.runs import methods_by_task
+from kgcomplete.learning.learners import methods_by_task
+from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.settings import WAYS_OF_HIDING, Options
 from kgcomplete.store.generation import Generation
@@ -16,11 +17,9 @@ from kgcomplete.store.generation import Generation
 def evaluations(
     generation: Generation, tasks: Sequence[str], ways: Sequence[str], later: Sequence[str | Path], options: Options
 ) -> list[Evaluation]:
-    if "boxes" in tasks:
-        raise RequestError("Only types, subclasses and links can be evaluated.")
     if unknown := [how for how in ways if how not in WAYS_OF_HIDING]:
         raise RequestError(f"There is no way of hiding called '{unknown[0]}'. Choose from {', '.join(WAYS_OF_HIDING)}.")
-    methods = methods_by_task(tasks, options.methods)
+    methods = methods_by_task(tasks, options.methods, among=GUESSING_TASKS)
     if not later:
         return evaluate(generation.snapshot, methods, ways or WAYS_OF_HIDING, options)
     if ways or options.methods:

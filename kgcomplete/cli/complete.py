@@ -7,7 +7,7 @@ import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.cli.options import effort_option, methods_option, seed_option, with_kb
-from kgcomplete.model.settings import TASKS
+from kgcomplete.learning.learners import TASKS
 
 log = logging.getLogger("kgcomplete")
 

@@ -10,7 +10,7 @@ from kgcomplete.evaluation.hiding import HIDDEN_SHARE, hide
 from kgcomplete.evaluation.ranking import rank_links
 from kgcomplete.evaluation.results import Evaluation
 from kgcomplete.evaluation.scoring import best_f1, scored, with_wider_classes
-from kgcomplete.learning.ensemble import batches
+from kgcomplete.learning.ensemble import batches, main_signals
 from kgcomplete.learning.learn import learn
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.tasks import task_named
@@ -21,6 +21,7 @@ from kgcomplete.model.triples import Triples, TripleSet, stack
 from kgcomplete.publishing.admit import admit
 
 _MOST_RANKED = 2000
+_HIDING_STREAM = 1 << 20  # Keeps the draws apart from those of the trials.
 
 
 def evaluate(
@@ -32,11 +33,12 @@ def evaluate(
 
 
 def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluation:
-    task, random = task_named(name), np.random.default_rng([options.seed, 1 << 20])
+    task = task_named(name)
+    random = np.random.default_rng([options.seed, _HIDING_STREAM])
     hidden, rest = hide(task, graph, how, random)
     stated = graph.settings.missing
-    settings = replace(graph.settings, missing=(stated and stated + HIDDEN_SHARE * (1 - stated)) or None)
-    rest = replace(rest, settings=settings)
+    missing_in_rest = stated + HIDDEN_SHARE * (1 - stated) if stated else None
+    rest = replace(rest, settings=replace(graph.settings, missing=missing_in_rest))
     learned = learn(name, rest, options)
     if not learned.model:
         return Evaluation(name, how, learned.report.summary)
@@ -55,7 +57,8 @@ def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluat
 
     # A true guess is among the hidden facts only if the graph had it in the first place.
     missing = max(learned.report.figures["missing"], HIDDEN_SHARE)
-    predictor, ranked = Predictor.from_arrays(learned.model), random.permutation(hidden)[:_MOST_RANKED]
+    predictor = Predictor.from_arrays(learned.model)
+    ranked = random.permutation(hidden)[:_MOST_RANKED]
     return replace(
         result,
         verifiable=HIDDEN_SHARE * (1 / missing - 1) / (1 - HIDDEN_SHARE),
@@ -66,11 +69,11 @@ def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluat
 
 def _by_method(predictor: Predictor, rest: Snapshot, sought: Triples) -> dict[str, float]:
     """The best F1 that each ranking of the same candidates reaches."""
-    ensemble, parts = predictor.ensemble, []
-    main_signals = np.unique(predictor.owners, return_index=True)[1]
+    ensemble = predictor.ensemble
+    parts = []
     for questions in batches(ensemble.task.questions(rest)):
         if candidates := ensemble.answer(rest, questions):
-            alone = np.nan_to_num(candidates.signals[:, main_signals], nan=-np.inf)
+            alone = np.nan_to_num(candidates.signals[:, main_signals(predictor.owners)], nan=-np.inf)
             parts.append((candidates.triples, np.column_stack([predictor.combiner.confidence(candidates), alone])))
     if not parts:
         return {}

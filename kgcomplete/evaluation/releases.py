@@ -37,7 +37,7 @@ class _Releases:
         stated = [terms.ids(document.terms)[document.quads[:, :3]] for document in later]
         self.later = deduce(terms, distinct(np.concatenate([stored.asserted[:0], *stated])), stored.settings)
         self.was_there, is_there = (np.isin(np.arange(len(terms)), g.asserted) for g in (self.earlier, self.later))
-        self.lasting: Mask = self.was_there & is_there & self.earlier.guessable & self.later.guessable
+        self.in_both: Mask = self.was_there & is_there & self.earlier.guessable & self.later.guessable
 
 
 def against(generation: Generation, tasks: Sequence[str], later: Sequence[Document], seed: int) -> list[Evaluation]:
@@ -45,7 +45,7 @@ def against(generation: Generation, tasks: Sequence[str], later: Sequence[Docume
     if not generation.runs:
         raise RequestError("Nothing has been guessed yet. Run 'kgcomplete complete'.")
     releases, evaluations = _Releases(generation.snapshot, later), []
-    if not releases.lasting.any():
+    if not releases.in_both.any():
         raise RequestError("Those files share no term with the store, so they are not a later release of its graph.")
     for name in tasks:
         run, task = generation.runs.get(name), task_named(name)
@@ -62,10 +62,10 @@ def against(generation: Generation, tasks: Sequence[str], later: Sequence[Docume
 def _added(task: Task, releases: _Releases, guesses: list[Inference]) -> Evaluation:
     earlier, later = releases.earlier, releases.later
     facts = task.facts(later)
-    facts = facts[releases.lasting[facts[:, ::2]].all(axis=1) & releases.was_there[facts[:, 1]]]
+    facts = facts[releases.in_both[facts[:, ::2]].all(axis=1) & releases.was_there[facts[:, 1]]]
     sought = TripleSet(_alike(task, facts[~task.holds(earlier, facts)]))
     triples = earlier.terms.encode(guess.triple for guess in guesses)
-    judged = releases.lasting[triples[:, ::2]].all(axis=1)
+    judged = releases.in_both[triples[:, ::2]].all(axis=1)
     triples, confidence = later.unmirrored(triples[judged]), np.array([guess.confidence for guess in guesses])[judged]
     right = task.holds(later, triples)
     first = right[np.argsort(-confidence, kind="stable")[:_FIRST]]
@@ -78,7 +78,7 @@ def _added(task: Task, releases: _Releases, guesses: list[Inference]) -> Evaluat
 def _new(task: Task, releases: _Releases, predictor: Predictor, seed: int) -> Evaluation:
     """Later terms come in with their texts, things also with their links to what was there, and nothing is trained."""
     facts = task.facts(releases.later)
-    facts = facts[~releases.was_there[facts[:, 0]] & releases.lasting[facts[:, 2]]]
+    facts = facts[~releases.was_there[facts[:, 0]] & releases.in_both[facts[:, 2]]]
     arrivals = np.random.default_rng(seed).permutation(np.unique(facts[:, 0]))[:_MOST_NEW_TERMS]
     if not len(arrivals):
         return Evaluation(task.name, "new", "The later release puts no new term in a class that was there.")
@@ -95,7 +95,7 @@ def _new(task: Task, releases: _Releases, predictor: Predictor, seed: int) -> Ev
     sought = int(task.holds(releases.later, expected.triples).sum())
     right, is_expected = task.holds(releases.later, triples), expected.contains(triples)
     # A guess is not to blame where the later release has rearranged what lies above the right class.
-    judged = releases.lasting[triples[:, 2]] & (right | ~is_expected)
+    judged = releases.in_both[triples[:, 2]] & (right | ~is_expected)
     result = Evaluation(task.name, "new", f"They concern {len(arrivals):,} new terms, placed without training again.")
     return scored(result, confidence[judged], right[judged], (right & is_expected)[judged], sought)
 
@@ -104,7 +104,7 @@ def _with_arrivals(task: Task, releases: _Releases, facts: Triples) -> Snapshot:
     earlier, later = releases.earlier, releases.later
     told = later.asserted[later.asserted[:, 2] >= later.size]
     if task.name == "types":
-        told = np.concatenate([told, later.links[releases.lasting[later.links[:, 2]]]])
+        told = np.concatenate([told, later.links[releases.in_both[later.links[:, 2]]]])
         declared = stack(facts[:, 0], later.terms.id(TYPE), later.terms.id(THING))
     else:
         declared = stack(facts[:, 0], facts[:, 1], later.terms.id(THING))

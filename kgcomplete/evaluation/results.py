@@ -38,7 +38,7 @@ class Evaluation:
     def __repr__(self) -> str:
         if not self.hidden:
             return f"{self.title}: {self.summary}"
-        verified = f" It has an estimated {self.verifiable:.0%} of the true ones." * (self.verifiable < 0.995)
+        verified = f" It has an estimated {self.verifiable:.0%} of the true ones." if self.verifiable < 0.995 else ""
         parts = [
             f"{self.title}: {counted(self.hidden, 'fact')} sought, F1 {self.f1_at_half:.2f} at 0.5. {self.summary}\n"
             f"A guess counts as right only if the graph has it, so precision is at least what is shown.{verified}",

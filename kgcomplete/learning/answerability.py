@@ -63,5 +63,7 @@ def _shares_of_question(plan: Plan, examples: Examples, chances: Floats) -> Doub
 
 
 def _inputs(candidates: Candidates, log_odds: Floats, reads_signals: bool) -> Floats:
-    of_question = expit(log_odds).round(2), candidates.familiarity, candidates.situations.described
-    return np.column_stack([*of_question, *([log_odds, candidates.signals] * reads_signals)]).astype(np.float32)
+    columns = [expit(log_odds).round(2), candidates.familiarity, candidates.situations.described]
+    if reads_signals:
+        columns += [log_odds, candidates.signals]
+    return np.column_stack(columns).astype(np.float32)

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from kgcomplete.learning.network import FOLDS, Network, TrainingSet
-from kgcomplete.learning.plateau import Ranking
+from kgcomplete.learning.plateau import RankedCandidates
 from kgcomplete.learning.propensity import Propensity
 from kgcomplete.methods.candidates import Columns, Situations
 from kgcomplete.methods.task import Plan
@@ -38,13 +38,15 @@ class Classifier:
     @classmethod
     def fit(cls, plan: Plan, rows: Labelled, scepticism: float, seed: int) -> Self:
         """A first pass ranks all the candidates, which shows m. With m known, a second pass learns y."""
-        unchecked, nothing_missing = rows.take(~rows.checked), np.full(len(rows.hidden), _NONE_MISSING, np.float32)
+        unchecked = rows.take(~rows.checked)
+        nothing_missing = np.full(len(rows.hidden), _NONE_MISSING, np.float32)
         first = Network.untrained(rows.signals, seed)
         first = first.trained(_training_set(plan, rows, nothing_missing, nothing_missing), 0.5, seed)
         ranking = _ranking(plan, first, unchecked, nothing_missing[~rows.checked])
         propensity = Propensity.fit(ranking, unchecked.situations, scepticism)
 
-        local_missing, missing = propensity.missing(rows.situations), _missing_among_answers(propensity, rows)
+        local_missing = propensity.missing(rows.situations)
+        missing = _missing_among_answers(propensity, rows)
 
         def second_pass(group: Mask) -> Network:
             if not group.any():
@@ -60,7 +62,8 @@ class Classifier:
 
     def log_odds(self, signals: Floats, situations: Situations, out_of_fold: bool = False) -> Floats:
         """logit y. An open question's candidates are rated as the checked rows were."""
-        scores, missing = np.empty(len(signals), np.float32), self.propensity.missing(situations)
+        scores = np.empty(len(signals), np.float32)
+        missing = self.propensity.missing(situations)
         for network, rows in ((self.networks[0], ~situations.is_open), (self.networks[-1], situations.is_open)):
             scores[rows] = network.log_odds(signals[rows], missing[rows], _folds(situations)[rows], out_of_fold)
         return scores
@@ -73,9 +76,9 @@ def _training_set(plan: Plan, rows: Labelled, missing: Floats, local_missing: Fl
     return TrainingSet(rows.signals, folds, rows.hidden, rows.weights, exposure, missing, local_missing, cases)
 
 
-def _ranking(plan: Plan, network: Network, rows: Labelled, local_missing: Floats) -> Ranking:
+def _ranking(plan: Plan, network: Network, rows: Labelled, local_missing: Floats) -> RankedCandidates:
     scores = network.log_odds(rows.signals, local_missing, _folds(rows.situations), out_of_fold=True)
-    return Ranking.of(plan, scores, rows.hidden, rows.weights)
+    return RankedCandidates.of(plan, scores, rows.hidden, rows.weights)
 
 
 def _folds(situations: Situations) -> Ids:
@@ -86,9 +89,8 @@ def _folds(situations: Situations) -> Ids:
 def _missing_among_answers(propensity: Propensity, rows: Labelled) -> Floats:
     """An answered question can lack a true answer only in a part where facts go missing beside others."""
     places, count = propensity.places(rows.situations), len(propensity.parts) + 1
-    hidden, hidden_beside_others = (
-        np.bincount(places, kind, count) for kind in (rows.hidden, rows.hidden & ~rows.checked)
-    )
+    hidden = np.bincount(places, rows.hidden, count)
+    hidden_beside_others = np.bincount(places, rows.hidden & ~rows.checked, count)
     missing = propensity.missing(rows.situations)
     odds = missing / (1 - missing) * np.where(rows.checked, (hidden_beside_others / (hidden + 1))[places], 1)
     shares: Floats = (odds / (1 + odds)).clip(min=_NONE_MISSING).astype(np.float32)

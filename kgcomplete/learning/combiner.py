@@ -98,7 +98,8 @@ class Combiner:
 
     def reviewed(self, sample: Candidates, accepted: Mask) -> Self:
         """With all odds multiplied alike, so that the mean confidence in a random sample is the share accepted."""
-        chance, share = self.confidence(sample) / HIGHEST, (accepted.sum() + 0.5) / (len(accepted) + 1)
+        chance = self.confidence(sample) / HIGHEST
+        share = (accepted.sum() + 0.5) / (len(accepted) + 1)
         shift = _solved(lambda shift: _shifted(chance, shift).mean() - share, _FURTHEST_REVIEW)
         return replace(self, review_shift=shift)
 

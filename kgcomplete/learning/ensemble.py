@@ -40,9 +40,11 @@ class Ensemble:
         # An open question lacks all its answers, so it needs more candidates.
         is_open = self.task.answer_counts(graph, questions) == 0
         extra = self.task.most_answers(graph, questions[is_open])
-        open_top = top + (int(np.median(extra)) - 1 if len(extra) else 0)
-        asked = [(questions, top)] if open_top == top else [(questions[~is_open], top), (questions[is_open], open_top)]
-        proposals = [method.propose(graph, *each) for method in self.methods.values() for each in asked]
+        open_top = top + int(np.median(extra)) - 1 if len(extra) else top
+        asked = [(questions, top)]
+        if open_top != top:
+            asked = [(questions[~is_open], top), (questions[is_open], open_top)]
+        proposals = [method.propose(graph, some, count) for method in self.methods.values() for some, count in asked]
         proposed = distinct(np.concatenate(proposals))
         triples = distinct(np.concatenate([proposed, self.task.implied(graph, proposed)]))
         return triples[~self.task.holds(graph, triples) & self.task.is_sensible(graph, triples)]
@@ -72,7 +74,8 @@ class Ensemble:
         return Candidates(triples, signals, situations, self.task.familiarity(graph, situations.questions))
 
     def _blocks(self, graph: Snapshot, triples: Triples, is_rival: Mask) -> list[Floats]:
-        blocks = [method.score(graph, triples) for method in self.methods.values()]
+        """The signals of each method. Among classes, each also gets its standing beside the triples that are rivals."""
+        blocks = [method.signal_matrix(graph, triples) for method in self.methods.values()]
         if not self.task.answers_are_classes:
             return blocks
         asked = stack(triples[:, 0], triples[:, 1], ANY)
@@ -86,12 +89,18 @@ class Ensemble:
         ]
 
 
+def main_signals(owners: NDArray[np.intp]) -> NDArray[np.intp]:
+    """The column of each method's first signal, which is the one that ranks. See `Ensemble.owners`."""
+    return np.unique(owners, return_index=True)[1]
+
+
 def batches(questions: Triples) -> list[Triples]:
     """Small enough to bound memory, and numerous enough to share among cores."""
     return np.array_split(questions, 1 + len(questions) // _QUESTIONS_AT_ONCE)
 
 
 def _behind_best(scores: Floats, question: NDArray[np.intp], is_rival: Mask) -> Floats:
+    """How far each score is below the best of its question."""
     best = np.full(question.max() + 1, np.nan, np.float32)
     np.fmax.at(best, question[is_rival], scores[is_rival])
     with np.errstate(invalid="ignore"):

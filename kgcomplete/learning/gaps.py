@@ -27,7 +27,8 @@ class Gaps:
         found = examples.take(
             examples.hidden & TripleSet(facts).contains(graph.unmirrored(examples.candidates.triples))
         )
-        situations, odds = found.candidates.situations, np.zeros(len(found.hidden))
+        situations = found.candidates.situations
+        odds = np.zeros(len(found.hidden))
         of_questions = combiner.answerability and combiner.answerability.classifier
         for classifier, rows in ((combiner.truth, ~situations.is_open), (of_questions, situations.is_open)):
             if classifier:

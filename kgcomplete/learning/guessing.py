@@ -8,7 +8,7 @@ import numpy as np
 from kgcomplete.learning.ensemble import batches
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.rivals import CONTENDING, shared_among_rivals
+from kgcomplete.learning.rivals import CONTENDING, limited_by_rivals
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import widened
@@ -35,7 +35,7 @@ def guess_all(
     candidates = Candidates.joined(parts)
     candidates = candidates.take(candidates.firsts())
     confidence = predictor.combiner.confidence(candidates)
-    confidence = shared_among_rivals(task, graph, candidates, confidence).round(2)
+    confidence = limited_by_rivals(task, graph, candidates, confidence).round(2)
     kept = np.flatnonzero(confidence >= lowest)
     groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
     jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
@@ -45,8 +45,10 @@ def guess_all(
 
 def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:
     """A guess that is hardly surer than a narrower one is left to follow from that."""
-    triples, confidence = graph.terms.encode(g.triple for g in guesses), np.array([g.confidence for g in guesses])
-    different, (narrower, implied) = TripleSet(triples), widened(triples, graph.strict_ancestors)
+    triples = graph.terms.encode(guess.triple for guess in guesses)
+    confidence = np.array([guess.confidence for guess in guesses])
+    different = TripleSet(triples)
+    narrower, implied = widened(triples, graph.strict_ancestors)
     wider = different.find(implied)
     from_below = np.zeros(len(different))
     np.maximum.at(from_below, wider[wider >= 0], confidence[narrower[wider >= 0]])

@@ -15,7 +15,7 @@ from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.report import report_on
 from kgcomplete.learning.sampling import QuestionSample
 from kgcomplete.learning.trials import run_trials
-from kgcomplete.methods import default_methods, methods_of
+from kgcomplete.methods import TASK_TABLE
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.inference import Learned, Report, Review
@@ -30,45 +30,49 @@ _FEWEST_REVIEWS = 30
 _QUESTIONS_TO_ALIGN = 8000
 
 
-def learn(task: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
+def learn(name: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
     """Trains one task, and returns its scored guesses for admission."""
-    kind, chosen = task_named(task), tuple(name for name in methods_of(task) if name in options.methods)
-    options = replace(options, methods=chosen or default_methods(task, options.effort))
-    graph, reviewed, accepted = _without_sample(task, graph, reviews)
-    if (count := len(kind.facts(graph))) < _FEWEST_FACTS:
+    task = task_named(name)
+    options = replace(options, methods=TASK_TABLE[name].chosen(options.methods, options.effort))
+    # What the methods derive stays with the graph, so they get a copy of their own.
+    graph, reviewed, accepted = _without_sample(name, replace(graph), reviews)
+    if (count := len(task.facts(graph))) < _FEWEST_FACTS:
         return Learned(
-            Report(f"Nothing guessed: learning {task} takes {_FEWEST_FACTS} examples, and there are {count}.")
+            Report(f"Nothing guessed: learning {name} takes {_FEWEST_FACTS} examples, and there are {count}.")
         )
 
-    plan = kind.plan(graph, options.effort)
-    log.info("%s: hiding facts to learn how far each method can be trusted", task)
-    examples, earlier = run_trials(kind, plan, graph, options)
+    log.info("%s: hiding facts to learn how far each method can be trusted", name)
+    plan = task.plan(graph, options.effort)
+    examples, earlier = run_trials(task, plan, graph, options)
     if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
-        return Learned(Report(f"Nothing guessed: when known {task} were hidden, the methods found too few of them."))
-    combiner = Combiner.fit(kind, plan, examples, options.seed)
+        return Learned(Report(f"Nothing guessed: when known {name} were hidden, the methods found too few of them."))
+    combiner = Combiner.fit(task, plan, examples, options.seed)
 
-    log.info("%s: training on the whole graph", task)
-    ensemble = Ensemble.fit(kind, plan, graph, options, earlier)
+    log.info("%s: training on the whole graph", name)
+    ensemble = Ensemble.fit(task, plan, graph, options, earlier)
+    del earlier
 
-    log.info("%s: guessing", task)
-    questions = kind.questions(graph)
+    log.info("%s: guessing", name)
+    questions = task.questions(graph)
     sample = QuestionSample(questions, _QUESTIONS_TO_ALIGN, np.random.default_rng(options.seed), questions[:0])
     if sampled := sample.answered(ensemble, graph):
-        combiner = combiner.aligned(kind, plan, examples, sampled, sample.weights(sampled.triples))
-    gaps, basis = Gaps.estimated(kind, graph, examples, combiner), "estimated"
+        combiner = combiner.aligned(task, plan, examples, sampled, sample.weights(sampled.triples))
+    gaps = Gaps.estimated(task, graph, examples, combiner)
+    basis = "estimated"
     if graph.settings.missing is not None:
         factor = gaps.factor_for(graph.settings.missing)
-        combiner, gaps, basis = combiner.with_more_missing(factor), gaps.scaled(factor), "stated"
+        combiner = combiner.with_more_missing(factor)
+        gaps = gaps.scaled(factor)
+        basis = "stated"
     if len(reviewed):
-        combiner, basis = combiner.reviewed(ensemble.score(graph, reviewed), accepted), "reviews"
+        combiner = combiner.reviewed(ensemble.score(graph, reviewed), accepted)
+        basis = "reviews"
     report = report_on(graph, examples, combiner, gaps, basis)
 
     owners = ensemble.owners(graph, examples.candidates.triples[:1])
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
     guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
-    graph.forget()
-    graph.terms.memo.clear()
     return Learned(report, guesses, predictor.to_arrays())
 
 
@@ -85,6 +89,7 @@ def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tu
 
 
 def _ordinary(candidates: Candidates) -> Floats:
+    """The median of each signal, with having no opinion counted as a value."""
     ordered = np.sort(candidates.signals[:: 1 + len(candidates) // 10_000], axis=0)
     median: Floats = ordered[len(ordered) // 2]
     return median

@@ -34,9 +34,8 @@ class TrainingSet:
     exposure: Floats
     missing: Floats
     local_missing: Floats  # An input. Where much is missing the methods learned from less, so a signal means more.
-    cases: (
-        int  # The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
-    )
+    #: The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
+    cases: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +51,8 @@ class Network:
 
     @classmethod
     def untrained(cls, signals: Floats, seed: int) -> Self:
-        random, layers = np.random.default_rng(seed), []
+        random = np.random.default_rng(seed)
+        layers = []
         for before, after in pairwise((2 * signals.shape[1] + 1, *_WIDTHS)):
             weights = random.standard_normal((FOLDS, before, after), np.float32) / (3 * before) ** 0.5
             layers.append([weights, np.zeros((FOLDS, 1, after), np.float32)])
@@ -65,7 +65,8 @@ class Network:
         import torch
         from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
-        random, scarcity = np.random.default_rng(seed), 1 / np.sqrt(max(data.cases, 1))
+        random = np.random.default_rng(seed)
+        scarcity = 1 / np.sqrt(max(data.cases, 1))
         updates = int(length * np.clip(_UPDATES / scarcity, *_UPDATE_LIMITS))
         batches, worth = _batches(data, updates, random)
         used, places = np.unique(batches, return_inverse=True)
@@ -73,9 +74,12 @@ class Network:
         noise = torch.from_numpy(random.standard_normal((2 * _BATCH, inputs.shape[1]), np.float32))
         noise *= min(_NOISE * scarcity, 1)
 
-        is_taught = (data.folds != np.arange(FOLDS)[:, None]) | (data.folds == data.folds[0]).all()
-        columns = data.hidden, worth * is_taught, np.log(data.exposure * (1 - data.missing)), np.log(data.missing)
-        hidden, worth_by_fold, offset, log_missing = (torch.tensor(c[..., used], dtype=torch.float32) for c in columns)
+        has_one_fold = (data.folds == data.folds[0]).all()
+        is_taught = (data.folds != np.arange(FOLDS)[:, None]) | has_one_fold  # Networks × rows.
+        hidden = torch.tensor(data.hidden[used], dtype=torch.float32)
+        worth_by_fold = torch.tensor((worth * is_taught)[:, used], dtype=torch.float32)
+        offset = torch.tensor(np.log(data.exposure * (1 - data.missing))[used], dtype=torch.float32)
+        log_missing = torch.tensor(np.log(data.missing)[used], dtype=torch.float32)
 
         tensors = [[torch.tensor(array, requires_grad=True) for array in layer] for layer in self.layers]
         decay = min(_DECAY * scarcity, 0.5)

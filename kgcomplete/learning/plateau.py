@@ -34,7 +34,7 @@ _ROUNDS = 30
 
 
 @dataclass(frozen=True)
-class Ranking:
+class RankedCandidates:
     """The candidates of all trials."""
 
     scores: Floats
@@ -49,8 +49,8 @@ class Ranking:
         counts = weights / np.where(hidden, times_hidden, plan.trials)
         return cls(scores, hidden, counts, plan.trials * plan.share / times_hidden)
 
-    def take(self, rows: Mask) -> "Ranking":
-        return Ranking(self.scores[rows], self.hidden[rows], self.counts[rows], self.exposure)
+    def take(self, rows: Mask) -> "RankedCandidates":
+        return RankedCandidates(self.scores[rows], self.hidden[rows], self.counts[rows], self.exposure)
 
     def tempering(self, strata: Strata, count: int, most: float) -> Doubles:
         """By stratum, the factor that lets its evidence count for no more hidden facts than were seen, or `most`."""
@@ -59,7 +59,7 @@ class Ranking:
         return factors.clip(max=1)
 
 
-def missing_odds(ranking: Ranking, strata: Strata, count: int, scepticism: float) -> Doubles:
+def missing_odds(ranking: RankedCandidates, strata: Strata, count: int, scepticism: float) -> Doubles:
     """The posterior mean of m / (1 − m) in each stratum. The first prior falls as exp(−scepticism × m)."""
     # The ranking of a small stratum has no shape to speak of, so these are ranked together.
     pools = np.where(np.bincount(strata, ranking.hidden, count) >= _FEWEST_HIDDEN, np.arange(count), count)
@@ -95,7 +95,7 @@ def _likelihood(found: Doubles, others: Doubles, exposure: float) -> Doubles:
     return likelihood
 
 
-def _binned(ranking: Ranking, strata: Strata, count: int) -> tuple[Doubles, Doubles]:
+def _binned(ranking: RankedCandidates, strata: Strata, count: int) -> tuple[Doubles, Doubles]:
     """Strata × bins: the hidden facts, and the other candidates, each of which goes with the next hidden fact down."""
     order = np.lexsort((np.random.default_rng(0).random(len(strata)), -ranking.scores, strata))
     counts = (ranking.counts * ranking.tempering(strata, count, _MOST_EVIDENCE)[strata])[order]

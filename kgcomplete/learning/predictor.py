@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.plateau import Doubles
-from kgcomplete.learning.rivals import contenders, shared_among_rivals
+from kgcomplete.learning.rivals import contenders, limited_by_rivals
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.candidates import Candidates
@@ -22,6 +22,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Floats, Triples, TripleSet, distinct
 
+COMBINED = "combined"  # Credited where each method, taken alone, counts against a guess.
 _BELIEVABLE = 0.6  # A reason whose record is less than this share of the confidence needs another beside it.
 
 
@@ -62,35 +63,45 @@ class Predictor:
             rivals = rivals.take(~different.contains(rivals.triples))
             candidates = Candidates.joined([candidates, rivals])
             confidence = np.concatenate([confidence, self.combiner.confidence(rivals)])
-        return shared_among_rivals(task, graph, candidates, confidence)[different.find(triples)]
+        return limited_by_rivals(task, graph, candidates, confidence)[different.find(triples)]
 
     def contributions(self, candidates: Candidates) -> Floats:
         """Triples × methods: how far the log odds fall when a method's signals are made ordinary."""
-        whole, falls = self.combiner.log_odds(candidates), []
+        whole = self.combiner.log_odds(candidates)
+        falls = []
         for place in range(len(self.ensemble.methods)):
             muted = replace(candidates, signals=np.where(self.owners == place, self.ordinary, candidates.signals))
             falls.append(whole - self.combiner.log_odds(muted))
         return np.column_stack(falls)
 
     def reasons(self, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> list[tuple[str, Reason] | None]:
-        """For each triple, the method that contributed most among those that can say why, and what it says.
-
-        Where its record would not make the confidence believable, the other method with the best record speaks first.
-        """
+        """For each triple, the method that contributed most, and a reason. None where no method can give one."""
         if not len(candidates):
             return []
-        weights, wanting = self.contributions(candidates), np.ones(len(candidates), bool)
-        offered: list[list[tuple[str, Reason]]] = [[] for _ in wanting]
-        dull = np.array([method.last_resort for method in self.ensemble.methods.values()])
-        for choice in np.argsort(-np.where(dull, weights.clip(max=1e-9), weights), axis=1, kind="stable").T:
-            for place, (name, method) in enumerate(self.ensemble.methods.items()):
-                rows = np.flatnonzero(wanting & (choice == place)).tolist()
-                reasons = method.explain(graph, candidates.triples[rows]) if rows else []
+        weights, names = self.contributions(candidates), list(self.ensemble.methods)
+        offered = self._offered(graph, candidates.triples, weights, confidence)
+        told: list[tuple[str, Reason] | None] = []
+        for contributions, reasons in zip(weights, offered, strict=True):
+            credited = names[contributions.argmax()] if contributions.max() >= 0 else COMBINED
+            told.append((credited, _joined(reasons)) if reasons else None)
+        return told
+
+    def _offered(self, graph: Snapshot, triples: Triples, weights: Floats, confidence: Doubles) -> list[list[Reason]]:
+        """The methods are asked in order of their weights, until a reason's record makes the confidence believable."""
+        methods = list(self.ensemble.methods.values())
+        is_last_resort = np.array([method.last_resort for method in methods])
+        priorities = np.where(is_last_resort, weights.clip(max=1e-9), weights)
+        offered: list[list[Reason]] = [[] for _ in triples]
+        wanting = np.ones(len(triples), bool)
+        for turn in np.argsort(-priorities, axis=1, kind="stable").T:
+            for place, method in enumerate(methods):
+                rows = np.flatnonzero(wanting & (turn == place)).tolist()
+                reasons = method.explain(graph, triples[rows]) if rows else []
                 for row, reason in zip(rows, reasons, strict=True):
                     if reason and (not offered[row] or weights[row, place] > 0):
-                        offered[row].append((name, reason))
+                        offered[row].append(reason)
                         wanting[row] = reason.record < _BELIEVABLE * confidence[row]
-        return [_told(reasons) if reasons else None for reasons in offered]
+        return offered
 
     def to_arrays(self) -> Arrays:
         task, plan, methods = self.ensemble.task, self.ensemble.plan, self.ensemble.methods
@@ -108,7 +119,7 @@ class Predictor:
         return cls(ensemble, stored.combiner, stored.owners, stored.ordinary, stored.resources)
 
 
-def _told(reasons: list[tuple[str, Reason]]) -> tuple[str, Reason]:
-    method, first = reasons[0]
-    best = max((reason for _, reason in reasons), key=lambda reason: reason.record)
-    return method, first if best is first else best.joined(first)
+def _joined(reasons: list[Reason]) -> Reason:
+    """The first, with the one that has the best record before it if that is another."""
+    first, best = reasons[0], max(reasons, key=lambda reason: reason.record)
+    return first if best is first else best.joined(first)

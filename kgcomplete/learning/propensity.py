@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy.special import expit, softmax
 
-from kgcomplete.learning.plateau import Doubles, Ranking, Strata, missing_odds, normalised
+from kgcomplete.learning.plateau import Doubles, RankedCandidates, Strata, missing_odds, normalised
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
 from kgcomplete.model.triples import ANY, Floats, Ids
 
@@ -35,12 +35,13 @@ class Propensity:
     obscurity: Floats  # and the share that is missing at each, beyond that of the best-described things.
 
     @classmethod
-    def fit(cls, ranking: Ranking, situations: Situations, scepticism: float) -> Self:
+    def fit(cls, ranking: RankedCandidates, situations: Situations, scepticism: float) -> Self:
         """Each kind of gap is rarer than the one before, and gets more scepticism."""
         parts, places = np.unique(situations.part, return_inverse=True)
         described, obscurity = _obscurity(ranking, situations, scepticism)
         by_obscurity = np.interp(np.log1p(situations.described), described, obscurity) * ranking.hidden
-        part_odds, count = [], len(parts) + 1
+        count = len(parts) + 1
+        part_odds = []
         for kind in range(situations.kind.max(initial=0) + 1):
             rows = situations.kind == kind
             odds = missing_odds(ranking.take(rows), places[rows], count, scepticism * (1 + kind))
@@ -74,17 +75,18 @@ class Propensity:
         logs: Floats = np.log(self.missing(situations)) + self.corrections.take(self._strata(situations))
         return logs
 
-    def corrected(self, ranking: Ranking, situations: Situations) -> Self:
+    def corrected(self, ranking: RankedCandidates, situations: Situations) -> Self:
         """The ranking of a small part has no shape to speak of. But once scores are log odds of being true, its
         likely candidates show whether more of them are unstated than elsewhere. They may be gaps or be misjudged,
         so both are summed over, under priors that are learned from all parts.
         """
-        telling = ranking.scores > _HOPELESS
-        ranking, situations = ranking.take(telling), situations.take(telling)
+        informative = ranking.scores > _HOPELESS
+        ranking, situations = ranking.take(informative), situations.take(informative)
         used, strata = np.unique(self._strata(situations), return_inverse=True)
         if not len(used):
             return self
-        expected, signs = self.missing(situations), np.where(ranking.hidden, -1, 1)
+        expected = self.missing(situations)
+        signs = np.where(ranking.hidden, -1, 1)
         counts = ranking.counts * ranking.tempering(strata, len(used), _MOST_EVIDENCE)[strata]
         logs, factors = np.zeros((2, len(used), len(_MULTIPLES), len(_BIASES)))
         for (i, multiple), (j, bias) in product(enumerate(_MULTIPLES), enumerate(_BIASES)):
@@ -115,7 +117,7 @@ def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float | 
     return chance
 
 
-def _obscurity(ranking: Ranking, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:
+def _obscurity(ranking: RankedCandidates, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:
     """The missing share at each level of description, beyond that of the best level."""
     refining = situations.kind != ELSEWHERE
     ranking, described = ranking.take(refining), np.log1p(situations.described[refining])

@@ -17,12 +17,10 @@ _FEWEST_TO_NAME = 20  # Hidden facts of a part.
 
 
 def report_on(graph: Snapshot, examples: Examples, combiner: Combiner, gaps: Gaps, basis: str) -> Report:
-    unplaced = f"{counted(gaps.unplaced, 'term')} {'has' if gaps.unplaced == 1 else 'have'} no class above."
-    sentences = [
-        *[unplaced] * bool(gaps.unplaced),
-        _level(graph, gaps, basis),
-        *_places(graph, examples, combiner, gaps),
-    ]
+    sentences = [_level(graph, gaps, basis), *_places(graph, examples, combiner, gaps)]
+    if gaps.unplaced:
+        verb = "has" if gaps.unplaced == 1 else "have"
+        sentences.insert(0, f"{counted(gaps.unplaced, 'term')} {verb} no class above.")
     return Report(" ".join(sentences), basis, {"missing": gaps.share}, _tested(examples, combiner))
 
 
@@ -37,16 +35,19 @@ def _level(graph: Snapshot, gaps: Gaps, basis: str) -> str:
 
 
 def _places(graph: Snapshot, examples: Examples, combiner: Combiner, gaps: Gaps) -> list[str]:
-    propensity, sentences = combiner.truth.propensity, []
+    propensity = combiner.truth.propensity
+    sentences = []
     found = examples.candidates.take(examples.hidden & ~examples.stripped)
     found = found.take(found.situations.kind != ELSEWHERE)
     _, first, places, counts = np.unique(
         found.situations.part, return_index=True, return_inverse=True, return_counts=True
     )
     missing = np.bincount(places, propensity.missing(found.situations)) / counts
-    worst = np.flatnonzero((counts >= _FEWEST_TO_NAME) & (missing > 2 * gaps.inferred / (1 + gaps.inferred) + _NOTABLE))
-    if len(worst):
-        _, relations, classes = found.triples[first[worst[np.argsort(-(counts * missing)[worst])[:3]]]].T
+    missing_overall = gaps.inferred / (1 + gaps.inferred)
+    notable = np.flatnonzero((counts >= _FEWEST_TO_NAME) & (missing > 2 * missing_overall + _NOTABLE))
+    if len(notable):
+        worst = notable[np.argsort(-(counts * missing)[notable])[:3]]
+        _, relations, classes = found.triples[first[worst]].T
         names = relations if combiner.answerability else classes
         sentences.append(f"The gaps gather in {listing(map(graph.label, names.tolist()))}.")
     if propensity.obscurity[0] > _NOTABLE:
@@ -62,7 +63,8 @@ def _tested(examples: Examples, combiner: Combiner) -> tuple[Band, ...]:
 
 
 def bands_of(confidence: Doubles, right: Doubles, weights: Doubles) -> tuple[Band, ...]:
-    place, bands = np.searchsorted(_BANDS, confidence, side="right") - 1, []
+    place = np.searchsorted(_BANDS, confidence, side="right") - 1
+    bands = []
     for number, lowest in enumerate(_BANDS):
         if (rows := place == number).any():
             claimed, observed = (np.average(figure[rows], weights=weights[rows]) for figure in (confidence, right))

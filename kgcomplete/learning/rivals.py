@@ -22,7 +22,7 @@ def contenders(situations: Situations, confidence: Doubles) -> Mask:
     return competing
 
 
-def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> Doubles:
+def limited_by_rivals(task: Task, graph: Snapshot, candidates: Candidates, confidence: Doubles) -> Doubles:
     """Where a question's answers add up to more than such questions have, all lose the same log odds until they do not.
 
     An answer does not compete with the classes above and below it. No triple may be repeated.
@@ -31,7 +31,8 @@ def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, con
     if not len(rows):
         return confidence
     questions = TripleSet(candidates.situations.questions[rows])
-    question, most = questions.find(candidates.situations.questions[rows]), task.most_answers(graph, questions.triples)
+    question = questions.find(candidates.situations.questions[rows])
+    most = task.most_answers(graph, questions.triples)
     children = _children(task, graph, candidates.triples[rows])
     log_odds = logit((confidence[rows] / HIGHEST).clip(max=1 - 1e-15))
 
@@ -43,21 +44,23 @@ def shared_among_rivals(task: Task, graph: Snapshot, candidates: Candidates, con
         chances = lowered(shifts)
         return np.asarray(np.bincount(question, (chances - children @ chances).clip(min=0)) > most)
 
-    too_small, enough = np.zeros(len(questions)), np.where(too_many(np.zeros(len(questions))), _FURTHEST, 0.0)
+    too_small = np.zeros(len(questions))
+    enough = np.where(too_many(too_small), _FURTHEST, 0.0)
     for _ in range(_BISECTIONS if enough.any() else 0):
         middle = (too_small + enough) / 2
         exceeding = too_many(middle)
         too_small, enough = np.where(exceeding, middle, too_small), np.where(exceeding, enough, middle)
-    shared = confidence.copy()
-    shared[rows] = lowered(enough)
-    return shared
+    limited = confidence.copy()
+    limited[rows] = lowered(enough)
+    return limited
 
 
 def _children(task: Task, graph: Snapshot, triples: Triples) -> csr_array:
     """From each triple to those that say the same of a class just below."""
     if not task.answers_are_classes:
         return csr_array((len(triples), len(triples)))
-    different, (narrower, implied) = TripleSet(triples), widened(triples, graph.parents)
+    different = TripleSet(triples)
+    narrower, implied = widened(triples, graph.parents)
     wider = different.find(implied)
     rows = np.argsort(different.find(triples))
     return indicator(rows[wider[wider >= 0]], narrower[wider >= 0], (len(triples), len(triples)))

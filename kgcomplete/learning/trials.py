@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 
 from kgcomplete.deduction import deduce
-from kgcomplete.learning.ensemble import Ensemble
+from kgcomplete.learning.ensemble import Ensemble, main_signals
 from kgcomplete.learning.sampling import QuestionSample
 from kgcomplete.methods.candidates import Candidates, Columns
+from kgcomplete.methods.excerpt import Excerpt, hand_over
 from kgcomplete.methods.task import Plan, Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
@@ -29,41 +30,61 @@ class Examples(Columns):
 
 def run_trials(task: Task, plan: Plan, graph: Snapshot, options: Options) -> tuple[Examples | None, Ensemble | None]:
     """The examples of all trials, if any method proposed anything, and the models of the last."""
-    facts, random = task.facts(graph), np.random.default_rng(options.seed)
+    facts = task.facts(graph)
+    trials = _Trials(task, plan, graph, options, facts, task.excerpts(graph))
+    folds = _folds(task, plan, graph, facts, np.random.default_rng(options.seed))
+    jobs = [partial(trials.run, number, fold) for number, fold in enumerate(folds)]
+    results = run_parallel(jobs, f"{task.name}: trials")
+    parts = [examples for examples, _ in results if examples]
+    _, last_models = results[-1]
+    return Examples.joined(parts) if parts else None, last_models
+
+
+def _folds(task: Task, plan: Plan, graph: Snapshot, facts: Triples, random: np.random.Generator) -> list[Triples]:
+    """The facts that each trial hides one by one. None is hidden twice until all were hidden."""
     size = max(1, round(plan.share * len(facts)))
     folds: list[Triples] = []
-    while len(folds) < plan.trials:  # No fact is hidden twice until all were hidden.
+    while len(folds) < plan.trials:
         shuffled = task.shuffled(graph, facts, random)
         folds += [shuffled[start : start + size] for start in range(0, len(facts) - size + 1, size)]
-    jobs = [partial(_trial, task, plan, graph, options, facts, folds[n], n) for n in range(plan.trials)]
-    trials = run_parallel(jobs, f"{task.name}: trials")
-    parts = [examples for examples, _ in trials if examples]
-    return Examples.joined(parts) if parts else None, trials[-1][1]
+    return folds[: plan.trials]
 
 
-def _trial(
-    task: Task, plan: Plan, graph: Snapshot, options: Options, facts: Triples, fold: Triples, number: int
-) -> tuple[Examples | None, Ensemble | None]:
-    random = np.random.default_rng([options.seed, number])
-    stripped = facts[task.stripped(graph, facts, plan.share * STRIPPED_SHARE, random)]
-    asserted = task.in_trial(graph, fold[~TripleSet(stripped).contains(fold)], stripped, random)
-    rest = deduce(graph.terms, asserted, graph.settings, graph.background)
-    ensemble = Ensemble.fit(task, plan, rest, options)
-    s, p, o = np.concatenate([fold, stripped]).T
-    affected = np.concatenate([stack(s, p, ANY), stack(ANY, p, o)])
-    sample = QuestionSample(task.questions(rest), plan.trial_questions, random, favoured=affected)
-    examples = None
-    if candidates := sample.answered(ensemble, rest):
+@dataclass(frozen=True)
+class _Trials:
+    task: Task
+    plan: Plan
+    graph: Snapshot
+    options: Options
+    facts: Triples
+    excerpts: list[Excerpt]
+
+    def run(self, number: int, fold: Triples) -> tuple[Examples | None, Ensemble | None]:
+        task, plan, graph = self.task, self.plan, self.graph
+        random = np.random.default_rng([self.options.seed, number])
+        stripped = self.facts[task.stripped(graph, self.facts, plan.share * STRIPPED_SHARE, random)]
+        asserted = task.in_trial(graph, fold[~TripleSet(stripped).contains(fold)], stripped, random)
+        rest = deduce(graph.terms, asserted, graph.settings, graph.background)
+        hand_over(self.excerpts, rest)
+        ensemble = Ensemble.fit(task, plan, rest, self.options)
+        models = ensemble if number == plan.trials - 1 else None
+
+        s, p, o = np.concatenate([fold, stripped]).T
+        affected = np.concatenate([stack(s, p, ANY), stack(ANY, p, o)])
+        sample = QuestionSample(task.questions(rest), plan.trial_questions, random, favoured=affected)
+        candidates = sample.answered(ensemble, rest)
+        if not candidates:
+            return None, models
         examples = _labelled(task, graph, candidates, sample.weights(candidates.triples), affected)
-    if examples and plan.trials * len(examples.hidden) > _ROWS_WORTH_THINNING:
-        owners = ensemble.owners(rest, examples.candidates.triples[:1])
-        examples = _thinned(examples, np.unique(owners, return_index=True)[1], random)
-    rest.forget()
-    return examples, ensemble if number == plan.trials - 1 else None
+        if plan.trials * len(examples.hidden) > _ROWS_WORTH_THINNING:
+            owners = ensemble.owners(rest, candidates.triples[:1])
+            examples = _thinned(examples, main_signals(owners), random)
+        return examples, models
 
 
 def _labelled(task: Task, graph: Snapshot, candidates: Candidates, weights: Floats, affected: Triples) -> Examples:
-    questions, hidden = candidates.situations.questions, task.holds(graph, candidates.triples)
+    questions = candidates.situations.questions
+    hidden = task.holds(graph, candidates.triples)
     stripped = candidates.situations.is_open & (task.answer_counts(graph, questions) > 0)
     examples = Examples(candidates, hidden, stripped, weights)
     if not task.answers_are_classes:
@@ -76,9 +97,10 @@ def _labelled(task: Task, graph: Snapshot, candidates: Candidates, weights: Floa
     return examples.take(~hidden | stripped | TripleSet(affected).contains(questions))
 
 
-def _thinned(examples: Examples, main_signals: np.ndarray, random: np.random.Generator) -> Examples:
+def _thinned(examples: Examples, columns: np.ndarray, random: np.random.Generator) -> Examples:
     """Most candidates look worse to every method than nearly all hidden facts do. A few of them teach as much."""
-    hidden, scores = examples.hidden, np.nan_to_num(examples.candidates.signals[:, main_signals], nan=-np.inf)
+    hidden = examples.hidden
+    scores = np.nan_to_num(examples.candidates.signals[:, columns], nan=-np.inf)
     outranked = np.mean([np.searchsorted(np.sort(column[hidden]), column) for column in scores.T], axis=0)
     chance = ((4 * outranked / max(hidden.sum(), 1)) ** 2).clip(0.1, 1)
     chance[examples.stripped] = chance[examples.stripped].clip(min=0.5)  # Only these are known to be false.

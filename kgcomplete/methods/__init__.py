@@ -1,28 +1,24 @@
-"""The ways of guessing. Each task has a table of them, and a method is imported only when it runs."""
+"""The ways of guessing. A task is a folder here and a line in the table, and a method is imported only when it runs."""
 
-from importlib import import_module
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from kgcomplete.model.settings import Effort
+from kgcomplete.methods import links, subclasses, types
 
 if TYPE_CHECKING:
     from kgcomplete.methods.base import Method
 
-GUESSING_TASKS = ("types", "subclasses", "links")
+TASK_TABLE = {
+    "types": types.ENTRY,
+    "subclasses": subclasses.ENTRY,
+    "links": links.ENTRY,
+}
+GUESSING_TASKS = tuple(TASK_TABLE)
 
 
 def methods_of(task: str) -> dict[str, str]:
-    """The task's table, from name to "module:Class". Adding an entry to it adds a method."""
-    table: dict[str, str] = import_module(f"{__name__}.{task}").METHODS
-    return table
-
-
-def default_methods(task: str, effort: Effort = "normal") -> tuple[str, ...]:
-    """Those listed beside the table as OPTIONAL run only when named, and so do the SLOW ones in a quick run."""
-    table = import_module(f"{__name__}.{task}")
-    left_out = *getattr(table, "OPTIONAL", ()), *(getattr(table, "SLOW", ()) if effort == "quick" else ())
-    return tuple(name for name in table.METHODS if name not in left_out)
+    """The task's methods, from name to "module:Class". Adding an entry adds a method."""
+    return TASK_TABLE[task].methods
 
 
 def method_class(task: str, name: str) -> "type[Method]":

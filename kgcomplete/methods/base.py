@@ -2,11 +2,17 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, IdTriple, Triples
+
+#: By name, a value for each triple, or NaN for no opinion. Higher in the first is likelier.
+Signals: TypeAlias = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +34,8 @@ class Method(ABC):
     """
 
     last_resort: ClassVar[bool] = False  # Its reasons say little, and are given only where there is no other.
+    gives_reasons: ClassVar[bool] = True  # False for one that only weighs what the other methods can explain.
+    proposes: ClassVar[bool] = True  # False for one that only scores what the other methods propose.
 
     @classmethod
     @abstractmethod
@@ -39,11 +47,18 @@ class Method(ABC):
         return questions[:0]
 
     @abstractmethod
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
-        """Signals of shape (triples, any fixed number); NaN for no opinion. Higher in the first is likelier.
+    def score(self, graph: Snapshot, triples: Triples) -> Signals | Floats:
+        """Always the same signals, by name or as the columns of a matrix.
 
         A triple's signals must not depend on which other triples are scored with it.
         """
+
+    def signal_matrix(self, graph: Snapshot, triples: Triples) -> Floats:
+        """Triples × signals."""
+        signals = self.score(graph, triples)
+        if isinstance(signals, dict):
+            return np.column_stack([column.astype(np.float32, copy=False) for column in signals.values()])
+        return signals
 
     @abstractmethod
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:

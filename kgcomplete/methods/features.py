@@ -3,35 +3,39 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.observations import observe
-from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, IdTriple
 from kgcomplete.model.wording import listing
 
-# By kind: its group, and how it reads as a phrase and as a clause. The groups have equal weight, so that a long
-# text does not drown a name.
+
+class _Kind(NamedTuple):
+    group: int  # The groups have equal weight, so that a long text does not drown a name.
+    phrase: str
+    clause: str
+
+
 _KINDS = {
-    "word": (0, "'{value}'", "its text says '{value}'"),
-    "opening": (1, "'{value}'", "its text says '{value}'"),
-    "genus": (1, "'{value}'", "its text says '{value}'"),
-    "name": (2, "'{value}' in its name", "its name has '{value}'"),
-    "head": (2, "'{value}' in its name", "its name has '{value}'"),
-    "first": (2, "'{value}' in its name", "its name has '{value}'"),
-    "ending": (2, "a name ending in '-{value}'", "its name ends in '-{value}'"),
-    "shape": (2, "a name written like '{value}'", "its name is written like '{value}'"),
-    "has": (3, "having a value for '{property}'", "it has a value for '{property}'"),
-    "of": (3, "being a value of '{property}'", "it is a value of '{property}'"),
-    "value": (4, "{property} {value}", "its '{property}' is {value}"),
-    "to": (4, "{property} {value}", "its '{property}' is {value}"),
-    "from": (4, "being the '{property}' of {value}", "it is the '{property}' of {value}"),
+    "word": _Kind(0, "'{value}'", "its text says '{value}'"),
+    "opening": _Kind(1, "'{value}'", "its text says '{value}'"),
+    "genus": _Kind(1, "'{value}'", "its text says '{value}'"),
+    "name": _Kind(2, "'{value}' in its name", "its name has '{value}'"),
+    "head": _Kind(2, "'{value}' in its name", "its name has '{value}'"),
+    "first": _Kind(2, "'{value}' in its name", "its name has '{value}'"),
+    "ending": _Kind(2, "a name ending in '-{value}'", "its name ends in '-{value}'"),
+    "shape": _Kind(2, "a name written like '{value}'", "its name is written like '{value}'"),
+    "has": _Kind(3, "having a value for '{property}'", "it has a value for '{property}'"),
+    "of": _Kind(3, "being a value of '{property}'", "it is a value of '{property}'"),
+    "value": _Kind(4, "{property} {value}", "its '{property}' is {value}"),
+    "to": _Kind(4, "{property} {value}", "its '{property}' is {value}"),
+    "from": _Kind(4, "being the '{property}' of {value}", "it is the '{property}' of {value}"),
 }
 
 WORDS = ("word", "opening", "genus", "name", "head", "first")
@@ -39,55 +43,60 @@ WORDS = ("word", "opening", "genus", "name", "head", "first")
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    keys: list[str]  # See `Observations`.
+    keys: list[str]  # See `Descriptions`.
     weights: Floats  # Inverse document frequencies.
 
     @classmethod
     def fit(cls, graph: Snapshot) -> Self:
-        """Keeps what was seen at least twice."""
-        return shared(graph, cls._fit)
+        return cls.of(graph.derive(Descriptions))
 
     @classmethod
-    def _fit(cls, graph: Snapshot) -> Self:
-        seen = observe(graph)
-        counts = np.bincount(seen.sources.indices, minlength=len(seen.keys))
+    def of(cls, descriptions: Descriptions) -> Self:
+        """What was seen at least twice."""
+        return descriptions.derive(cls._fit)
+
+    @classmethod
+    def _fit(cls, descriptions: Descriptions) -> Self:
+        counts = np.bincount(descriptions.sources.indices, minlength=len(descriptions.keys))
         kept = np.flatnonzero(counts > 1)
-        return cls([seen.keys[key] for key in kept.tolist()], np.log1p(graph.size / counts[kept], dtype=np.float32))
+        keys = [descriptions.keys[column] for column in kept.tolist()]
+        return cls(keys, np.log1p(descriptions.size / counts[kept], dtype=np.float32))
 
     @cached_property
     def kinds(self) -> NDArray[np.str_]:
         return np.array([key[: key.index(" ")] for key in self.keys], str)
 
-    def present(self, graph: Snapshot) -> csr_array:
+    def present(self, descriptions: Descriptions) -> csr_array:
         """Resources × features, of ones."""
-        return shared(graph, self._present)
+        return descriptions.derive(self._present)
 
-    def matrix(self, graph: Snapshot) -> csr_array:
+    def matrix(self, descriptions: Descriptions) -> csr_array:
         """Resources × features, weighted, in rows of length one."""
-        return shared(graph, self._weighted)
+        return descriptions.derive(self._weighted)
 
-    def holders(self, graph: Snapshot) -> csr_array:
+    def holders(self, descriptions: Descriptions) -> csr_array:
         """Features × resources, of ones."""
-        return shared(graph, self._holders)
+        return descriptions.derive(self._holders)
 
-    def _holders(self, graph: Snapshot) -> csr_array:
-        return self.present(graph).T.tocsr()
+    def _holders(self, descriptions: Descriptions) -> csr_array:
+        return self.present(descriptions).T.tocsr()
 
-    def _present(self, graph: Snapshot) -> csr_array:
-        return ones_where(shared(graph, self._sources))
+    def _present(self, descriptions: Descriptions) -> csr_array:
+        return ones_where(descriptions.derive(self._sources))
 
-    def _sources(self, graph: Snapshot) -> csr_array:
-        seen, column = observe(graph), {key: place for place, key in enumerate(self.keys)}
-        columns = np.array([column.get(key, -1) for key in seen.keys], np.int32)
+    def _sources(self, descriptions: Descriptions) -> csr_array:
+        """`descriptions.sources`, with the features as its columns."""
+        column_of = {key: column for column, key in enumerate(self.keys)}
+        columns = np.array([column_of.get(key, -1) for key in descriptions.keys], np.int32)
         kept = np.flatnonzero(columns >= 0).astype(np.int32)
-        choice = indicator(kept, columns[kept], (len(seen.keys), len(self.keys)))
-        return (seen.sources @ choice.astype(np.int32)).sorted_indices()
+        choice = indicator(kept, columns[kept], (len(descriptions.keys), len(self.keys)))
+        return (descriptions.sources @ choice.astype(np.int32)).sorted_indices()
 
-    def _weighted(self, graph: Snapshot) -> csr_array:
-        matrix = scale_columns(self.present(graph), self.weights)
-        groups = np.array([_KINDS[kind][0] for kind in self.kinds.tolist()], np.int64)
-        cell = matrix.tocoo().row * np.int64(len(_KINDS)) + groups[matrix.indices]
-        matrix.data /= np.sqrt(np.bincount(cell, matrix.data**2))[cell]
+    def _weighted(self, descriptions: Descriptions) -> csr_array:
+        matrix = scale_columns(self.present(descriptions), self.weights)
+        groups = np.array([_KINDS[kind].group for kind in self.kinds.tolist()], np.int64)
+        row_and_group = matrix.tocoo().row * np.int64(len(_KINDS)) + groups[matrix.indices]
+        matrix.data /= np.sqrt(np.bincount(row_and_group, matrix.data**2))[row_and_group]
         return unit_rows(matrix)
 
     def is_legible(self, graph: Snapshot, column: int) -> bool:
@@ -99,10 +108,10 @@ class Features:
 
     def name(self, graph: Snapshot, column: int) -> str:
         """A phrase that fits after "related to"."""
-        return self._worded(graph, column, _KINDS[self.kinds[column]][1])
+        return self._worded(graph, column, _KINDS[self.kinds[column]].phrase)
 
     def clause(self, graph: Snapshot, column: int) -> str:
-        return self._worded(graph, column, _KINDS[self.kinds[column]][2])
+        return self._worded(graph, column, _KINDS[self.kinds[column]].clause)
 
     def clauses(self, graph: Snapshot, columns: list[int]) -> str:
         """Clauses that differ only in a last, quoted word become one: "its text says 'hunt', 'prey'"."""
@@ -120,4 +129,5 @@ class Features:
 
     def evidence(self, graph: Snapshot, resource: int, columns: list[int]) -> tuple[IdTriple, ...]:
         """The known or background triples in which these features of a resource were seen."""
-        return observe(graph).evidence(graph, shared(graph, self._sources), resource, columns)
+        descriptions = graph.derive(Descriptions)
+        return descriptions.evidence(graph, descriptions.derive(self._sources), resource, columns)

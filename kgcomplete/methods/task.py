@@ -8,6 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.candidates import Situations
+from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
@@ -59,6 +60,10 @@ class Task(ABC):
     def in_trial(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         """Like `without`, and with whatever else makes these gaps look like real ones."""
         return self.without(graph, hidden, stripped, random)
+
+    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
+        """What the methods read, and what trials are expected to leave unchanged. It is read once for all of them."""
+        return []
 
     # Asking
 

@@ -1,16 +1,7 @@
 """Names and descriptions as words."""
 
 import re
-from collections import defaultdict
 from functools import lru_cache
-from itertools import chain, count
-
-import numpy as np
-from scipy.sparse import csr_array
-
-from kgcomplete.model.matrices import indicator
-from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Ids
 
 _CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")  # The capital that begins one.
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
@@ -46,24 +37,6 @@ def is_identifier(text: str) -> bool:
 def head_noun(name: str) -> str:
     """The word that says what kind of thing a name stands for: "bank" in "Central Bank of Chile"."""
     return next(reversed(words(_QUALIFIER.split(_spaced(name), maxsplit=1)[0])), "")
-
-
-def bags_of_words(graph: Snapshot) -> tuple[csr_array, csr_array]:
-    """Resources × words: of their names, and of all their text. Trials that hide links share them."""
-    return graph.terms.memo.get(_bags_of_words, graph, key=hash(graph.attributes.tobytes()))
-
-
-def _bags_of_words(graph: Snapshot) -> tuple[csr_array, csr_array]:
-    columns = defaultdict[str, int](count().__next__)
-
-    def cells(owners: Ids, terms: Ids) -> Ids:
-        found = [[columns[word] for word in words(graph.label(term))] for term in terms.tolist()]
-        return np.stack([owners.repeat(list(map(len, found))), np.fromiter(chain.from_iterable(found), np.int32)])
-
-    iris = np.flatnonzero(graph.terms.is_iri).astype(np.int32)
-    named = cells(iris, iris)
-    told, shape = np.hstack([named, cells(graph.attributes[:, 0], graph.attributes[:, 2])]), (graph.size, len(columns))
-    return indicator(named[0], named[1], shape), indicator(told[0], told[1], shape)
 
 
 def _spaced(text: str) -> str:

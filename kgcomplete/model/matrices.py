@@ -1,6 +1,6 @@
 """Sparse matrices: relations between terms as ones, and weighted rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,9 +9,16 @@ from scipy.sparse import csr_array, vstack
 
 from kgcomplete.model.triples import Floats, Ids, Triples, stack
 
+_CLOSURE_BLOCKS = (200, 4000, 80_000)
+
 
 def indicator(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
     return ones_where(csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape))
+
+
+def matrix_of(cells: Mapping[tuple[int, int], float], shape: tuple[int, int]) -> csr_array:
+    places = np.array(list(cells), np.int32).reshape(-1, 2).T
+    return csr_array((np.fromiter(cells.values(), np.float32), tuple(places)), shape=shape)
 
 
 def ones_where(matrix: csr_array) -> csr_array:
@@ -21,12 +28,36 @@ def ones_where(matrix: csr_array) -> csr_array:
     return ones
 
 
-def transitive_closure(steps: csr_array) -> csr_array:
-    reached = frontier = steps
+class TooManyReachedError(Exception):
+    def __init__(self, row: int) -> None:
+        super().__init__(row)
+        self.row = row
+
+
+def transitive_closure(steps: csr_array, most: float = np.inf) -> csr_array:
+    """A one from each row to all that it reaches. Raises `TooManyReachedError` if one reaches more than `most`.
+
+    Rows are closed in random order, in ever larger blocks. So where many rows are too long, one is found at once.
+    """
+    rows = np.flatnonzero(np.diff(steps.indptr)).astype(steps.indices.dtype)
+    rows = np.random.default_rng(0).permutation(rows)
+    starts, ends = [rows[:0]], [rows[:0]]
+    for block in np.split(rows, [cut for cut in _CLOSURE_BLOCKS if cut < len(rows)]):
+        places, reached = _reached_from(block, steps, most).nonzero()
+        starts.append(block[places])
+        ends.append(reached)
+    return indicator(np.concatenate(starts), np.concatenate(ends), steps.shape)
+
+
+def _reached_from(rows: Ids, steps: csr_array, most: float) -> csr_array:
+    reached = frontier = steps[rows]
     while frontier.nnz:
+        lengths = np.diff(reached.indptr)
+        if lengths.max() > most:
+            raise TooManyReachedError(int(rows[lengths.argmax()]))
         frontier = ones_where(ones_where(frontier @ steps) - reached)
         reached = reached + frontier
-    return ones_where(reached)
+    return reached
 
 
 def widened(triples: Triples, above: csr_array) -> tuple[Ids, Triples]:
@@ -86,6 +117,11 @@ def unit_rows(matrix: csr_array) -> csr_array:
 def mean_rows(matrix: csr_array) -> csr_array:
     """Rows that sum to one. Empty rows stay empty."""
     return scale_rows(matrix, 1 / matrix.sum(axis=1).clip(min=1e-30))
+
+
+def largest(values: Floats, count: int) -> Ids:
+    """The places of the largest values above zero, in rising order of place."""
+    return np.sort(np.argsort(-values, kind="stable")[: min(count, np.count_nonzero(values))]).astype(np.int32)
 
 
 def top_columns(scores: NDArray[Any], top: int) -> NDArray[np.intp]:

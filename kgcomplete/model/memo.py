@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from threading import RLock
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -29,6 +29,19 @@ class Memo:
     def put(self, compute: Callable[..., T], result: T) -> None:
         self._results[compute, None] = result
 
-    def clear(self) -> None:
-        self._results.clear()
-        self._locks.clear()
+
+class Derivable:
+    """Data that never changes, and so can keep what is computed from it alone.
+
+    A result must not refer back to this object, or the two would stay in memory until the next garbage collection.
+    """
+
+    _memo: Memo
+
+    def derive(self, compute: Callable[[Self], T]) -> T:
+        """`compute(self)`, computed once and kept for as long as this object lives."""
+        return self._memo.get(compute, self)
+
+    def remember(self, compute: Callable[[Self], T], result: T) -> None:
+        """Spares `derive` a result that is already at hand."""
+        self._memo.put(compute, result)

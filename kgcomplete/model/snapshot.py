@@ -1,27 +1,29 @@
 """The graph as integer ids and sparse matrices: what all learning works on."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from kgcomplete.model import vocabulary
-from kgcomplete.model.matrices import indicator, ones_where, transitive_closure
-from kgcomplete.model.memo import Memo
+from kgcomplete.model.errors import LimitError
+from kgcomplete.model.matrices import TooManyReachedError, indicator, ones_where, transitive_closure
+from kgcomplete.model.memo import Derivable, Memo
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term, is_iri, local_name, text_of
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
 from kgcomplete.model.wikidata import as_labelled
 
-T = TypeVar("T")
+MOST_ANCESTORS = 1000  # Of one class. Memory grows with their number, and so with the square of a chain's length.
+
+_CLASS_DECLARATIONS = ("owl:Class", "rdfs:Class", "skos:Concept")
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class Snapshot(Derivable):
     """Matrices are `size` × `size`, indexed by term id, and hold float32 ones. Masks cover every term."""
 
     terms: Terms
@@ -34,18 +36,6 @@ class Snapshot:
     @property
     def size(self) -> int:
         return self.terms.resources
-
-    def derive(self, compute: Callable[["Snapshot"], T]) -> T:
-        """`compute(self)`, remembered for as long as the snapshot lives, so that methods can share work."""
-        return self._memo.get(compute, self)
-
-    def remember(self, compute: Callable[["Snapshot"], T], result: T) -> None:
-        """Spares `derive` a result that is already at hand."""
-        self._memo.put(compute, result)
-
-    def forget(self) -> None:
-        """Frees what was derived from this graph, much of which refers back to it and would wait for the collector."""
-        self._memo.clear()
 
     def renumbered(self, first: list[Term]) -> "Snapshot":
         """The same graph with `first` as its first resources: the ids that a model was trained on."""
@@ -85,9 +75,12 @@ class Snapshot:
 
     @cached_property
     def obsolete(self) -> Mask:
+        """Terms that one of the `obsolete_properties` marks as such, or that are declared deprecated."""
         marks = self.having(*self.settings.obsolete_properties).tolist()
-        true = [s for s, _, o in marks if self.terms[o].lower().startswith(('"true"', '"1"'))]
-        return np.isin(np.arange(len(self.terms)), true)
+        obsolete = np.zeros(len(self.terms), bool)
+        obsolete[[s for s, _, o in marks if self.terms[o].lower().startswith(('"true"', '"1"'))]] = True
+        obsolete[self.declared("owl:DeprecatedClass", "owl:DeprecatedProperty")] = True
+        return obsolete
 
     @cached_property
     def guessable(self) -> Mask:
@@ -154,6 +147,7 @@ class Snapshot:
         return self.in_best_language(self.evidence.triples[self.evidence.triples[:, 2] >= self.size])
 
     def in_best_language(self, attributes: Triples) -> Triples:
+        """Of each subject's values for a property, those in the best language: a preferred one, none, the commonest."""
         tags, tag_of = self.terms.languages
         attributes = distinct(attributes[tag_of[attributes[:, 2]] != ANY])
         used = tag_of[attributes[:, 2]]
@@ -172,7 +166,15 @@ class Snapshot:
     @cached_property
     def ancestors(self) -> csr_array:
         """From each class to the classes above it at any distance, without itself."""
-        closure = transitive_closure(self.matrix(self.hierarchy_facts))
+        try:
+            closure = transitive_closure(self.matrix(self.hierarchy_facts), MOST_ANCESTORS)
+        except TooManyReachedError as error:
+            predicate = self.hierarchy_facts[self.hierarchy_facts[:, 0] == error.row][0, 1]
+            raise LimitError(
+                f"{self.terms[error.row]} has more than {MOST_ANCESTORS:,} classes above it, by "
+                f"{self.terms[predicate]}. Look for a long chain or a cycle there. If that property is no hierarchy "
+                "of classes, take it out of the setting 'hierarchy-properties'."
+            ) from None
         return ones_where(closure - diags_array(closure.diagonal()))
 
     @cached_property
@@ -233,12 +235,13 @@ class Snapshot:
         return labels
 
     def label(self, id: int) -> str:
-        """What people call a term: its label, its local name, or a literal's text."""
-        term = self.terms[id]
-        if is_iri(term):
-            label = self.labels.get(id) or self.labels.get(self.terms.id(as_labelled(term)))
-            return label or local_name(term).replace("_", " ")
-        return text_of(term) if term[0] == '"' else self.labels.get(id, term)
+        return label_of(self.terms, self.labels, id)
 
 
-_CLASS_DECLARATIONS = ("owl:Class", "rdfs:Class", "skos:Concept")
+def label_of(terms: Terms, labels: dict[int, str], id: int) -> str:
+    """What people call a term: its label, its local name, or a literal's text."""
+    term = terms[id]
+    if is_iri(term):
+        label = labels.get(id) or labels.get(terms.id(as_labelled(term)))
+        return label or local_name(term).replace("_", " ")
+    return text_of(term) if term[0] == '"' else labels.get(id, term)

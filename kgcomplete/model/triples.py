@@ -1,5 +1,6 @@
 """Terms as integers, and triples as arrays of them."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeAlias
@@ -8,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.model.errors import LimitError
-from kgcomplete.model.memo import Memo
 from kgcomplete.model.terms import Term, Triple, is_iri, is_resource, language_of
 from kgcomplete.model.vocabulary import CONCLUDED
 
@@ -21,13 +21,15 @@ IdTriple: TypeAlias = tuple[int, int, int]
 #: The open place of a question, and the id of a term that a dictionary lacks.
 ANY = -1
 
+_LAST_CHARACTER = "\U0010ffff"
+
 
 class Terms:
     """Numbers the terms of a graph. Resources come first, so that `id >= resources` means a literal."""
 
     def __init__(self, names: list[Term], resources: int) -> None:
-        self.names, self.resources = names, resources
-        self.memo = Memo()  # For work that the graphs over these terms share.
+        self.names = names
+        self.resources = resources
 
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Terms":
@@ -61,8 +63,17 @@ class Terms:
         places = {None: ANY} | {tag: place for place, tag in enumerate(tags)}
         return tags, np.array([places[tag] for tag in found], np.int32)
 
-    def starting_with(self, beginnings: tuple[str, ...]) -> Mask:
-        return self.memo.get(_starting_with, self.names, beginnings, key=beginnings)
+    @cached_property
+    def _alphabetical(self) -> Ids:
+        return np.array(sorted(range(len(self.names)), key=self.names.__getitem__), np.int32)
+
+    def starting_with(self, beginnings: Iterable[str]) -> Mask:
+        found = np.zeros(len(self.names), bool)
+        for beginning in beginnings:
+            first = bisect_left(self._alphabetical, beginning, key=self.names.__getitem__)
+            last = bisect_left(self._alphabetical, beginning + _LAST_CHARACTER, key=self.names.__getitem__)
+            found[self._alphabetical[first:last]] = True
+        return found
 
     def id(self, term: Term) -> int:
         return self.index.get(term, ANY)
@@ -78,10 +89,6 @@ class Terms:
         names = self.names
         rows = triples.tolist() if isinstance(triples, np.ndarray) else triples
         return [(names[s], names[p], names[o]) for s, p, o in rows]
-
-
-def _starting_with(names: list[Term], beginnings: tuple[str, ...]) -> Mask:
-    return np.array([name.startswith(beginnings) for name in names], bool)
 
 
 def stack(subjects: object, predicates: object, objects: object) -> Triples:

@@ -53,15 +53,17 @@ def test_proposals_answer_the_questions(case, graph):
 
 def test_signals_do_not_depend_on_what_else_is_scored(case, graph):
     _, method, triples, _ = case
-    signals = method.score(graph, triples)
+    signals = method.signal_matrix(graph, triples)
     assert len(signals) == len(triples) and np.isfinite(signals[:, 0]).any()
-    np.testing.assert_allclose(method.score(graph, triples[7:8]), signals[7:8], rtol=1e-3, atol=1e-4)
+    np.testing.assert_allclose(method.signal_matrix(graph, triples[7:8]), signals[7:8], rtol=1e-3, atol=1e-4)
 
 
 def test_training_is_repeatable_and_survives_storage(case, graph):
     _, method, triples, options = case
     again = unpack(type(method), pack(type(method).fit(replace(graph), options), "model"), "model")
-    np.testing.assert_allclose(again.score(replace(graph), triples), method.score(graph, triples), rtol=1e-5, atol=1e-6)
+    np.testing.assert_allclose(
+        again.signal_matrix(replace(graph), triples), method.signal_matrix(graph, triples), rtol=1e-5, atol=1e-6
+    )
 
 
 def test_reasons_rest_on_known_triples(case, graph):
@@ -91,7 +93,7 @@ def test_a_later_graph_can_be_scored(case, graph):
         "links": [(EX("aaa"), EX("continent"), EX("Asia")), (EX("lynx"), EX("aaaFears"), EX("aaa"))],
     }[task.name]
     assert (
-        len(method.score(later, later.terms.encode(asked)))
+        len(method.signal_matrix(later, later.terms.encode(asked)))
         == len(method.explain(later, later.terms.encode(asked)))
         == 2
     )

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgcomplete
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.text import head_noun, words
 from kgcomplete.methods.types.reasons import speaks_for
@@ -45,7 +46,10 @@ def test_numbers_and_dates_are_shared_by_size_and_decade(kb, tmp_path):
     kb.load(tmp_path / "a.ttl")
     graph = kb.generation.snapshot
     features, x = Features.fit(graph), graph.terms.id("<http://example.org/x>")
-    columns = {features.clause(graph, column): column for column in row_of(features.present(graph), x).tolist()}
+    columns = {
+        features.clause(graph, column): column
+        for column in row_of(features.present(graph.derive(Descriptions)), x).tolist()
+    }
     assert {"its 'mass' is between 128 and 256", "its 'born' is in the 1980s"} <= set(columns)
     [(_, _, mass)] = graph.terms.decode(features.evidence(graph, x, [columns["its 'mass' is between 128 and 256"]]))
     assert mass.startswith('"130"')
@@ -55,7 +59,7 @@ def test_reasons_for_types_skip_what_is_incidental(demo_store):
     graph = kgcomplete.open(demo_store).generation.snapshot
     features, ex = Features.fit(graph), "<http://example.org/animals#{}>".format
     lynx, predator = graph.terms.ids([ex("lynx"), ex("Predator")]).tolist()
-    columns = row_of(features.present(graph), lynx).tolist()
+    columns = row_of(features.present(graph.derive(Descriptions)), lynx).tolist()
     telling = {features.clause(graph, c): speaks_for(graph, features, c, lynx, predator) for c in columns}
     assert telling["its text says 'prey'"] and telling["it has a value for 'preys on'"]
     assert not telling["it has a value for 'continent'"]

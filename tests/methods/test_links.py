@@ -139,8 +139,8 @@ def test_signals_depend_neither_on_the_batch_nor_on_the_direction_of_an_inverse(
     graph = graph_of([*people(), ("hasCitizen", term("owl:inverseOf"), "nationality")])
     model = method.fit(graph, Options(methods=("alone",), effort="quick"))
     facts = [(f"p{n}", "nationality", "land0") for n in range(12)]
-    together = model.score(graph, ids(graph, *facts))
-    alone = np.concatenate([model.score(graph, ids(graph, (o, "hasCitizen", s))) for s, _, o in facts])
+    together = model.signal_matrix(graph, ids(graph, *facts))
+    alone = np.concatenate([model.signal_matrix(graph, ids(graph, (o, "hasCitizen", s))) for s, _, o in facts])
     np.testing.assert_allclose(together, alone, rtol=1e-4, atol=1e-5)
 
 
@@ -159,7 +159,7 @@ def test_a_graph_without_links_gives_no_answers(method):
     model, triple = method.fit(graph, Options()), ids(graph, ("a", "says", "Thing"))
     assert not len(model.propose(graph, np.where([0, 0, 1], ANY, triple), 5))
     assert not len(model.propose(graph, triple[:0], 5))
-    assert len(model.score(graph, triple)) == 1
+    assert len(model.signal_matrix(graph, triple)) == 1
     assert model.explain(graph, triple) == [None]
 
 

@@ -108,7 +108,7 @@ def test_members_are_proposed_for_a_class(animals, model):
 
 def test_a_class_is_never_likelier_than_its_parent(animals, model):
     kinds = ("SmallCat", "Cat", "Carnivoran", "Mammal")
-    chances = model.score(animals, typing(animals, *(("barnOwl", kind) for kind in kinds)))[:, 0]
+    chances = model.signal_matrix(animals, typing(animals, *(("barnOwl", kind) for kind in kinds)))[:, 0]
     assert (np.diff(chances) > 0).all()
 
 
@@ -151,6 +151,6 @@ def test_any_data_gives_a_chance_for_every_class_with_members(size, words, wordy
     members = csr_array((random.random((size, size)) < typed).astype(np.float32))
     induction = Induction(fit_spaces(vectors, members, 0), vectors, members, csr_array((size, size), dtype=np.float32))
     points, classes = np.divmod(np.arange(size**2, dtype=np.int32), size)
-    chances = signals(induction, points, classes)[:, 0]
+    chances = signals(induction, points, classes)["log chance of all steps"]
     assert ((chances <= 0) == (members.sum(axis=0)[classes] > 0)).all()
     assert not members.toarray()[descend(induction, np.arange(size, dtype=np.int32), 3)].any()

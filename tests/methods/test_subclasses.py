@@ -27,7 +27,7 @@ def ask(kb, tmp_path):
         graph = kb.generation.snapshot
         method = method_class("subclasses", name).fit(graph, Options())
         found = method.propose(graph, stack(*graph.terms.ids([f"<urn:x:{subject}>", SUBCLASS]), ANY), 5)
-        found = found[np.argsort(-method.score(graph, found)[:, 0], kind="stable")]
+        found = found[np.argsort(-method.signal_matrix(graph, found)[:, 0], kind="stable")]
         reasons = method.explain(graph, found)
         for reason in filter(None, reasons):
             assert graph.known.contains(np.array(reason.evidence, np.int32).reshape(-1, 3)).all()
@@ -134,7 +134,7 @@ def test_variant_2_places_a_class_by_its_instances(ask, kb):
     assert dict(ask("spaces", kinds(lambda n, kind: f":p{n} a :{kind}")))["Pump"].startswith("Its instance p2")
     graph = kb.generation.snapshot
     asked = graph.terms.encode(("<urn:x:C1>", SUBCLASS, f"<urn:x:{parent}>") for parent in ("Pump", "Gear"))
-    pump, gear = Spaces.fit(graph, Options()).score(graph, asked)[:, -1]
+    pump, gear = Spaces.fit(graph, Options()).signal_matrix(graph, asked)[:, -1]
     assert pump > 0 > gear
 
 

@@ -1,8 +1,13 @@
-"""Methods that guess links between resources."""
+"""Ways to guess links between resources."""
 
-METHODS = {
-    "paths": "kgcomplete.methods.links.paths:Paths",
-    "embedding": "kgcomplete.methods.links.embedding:Embedding",
-    "constants": "kgcomplete.methods.links.constants:Constants",
-    "context": "kgcomplete.methods.links.context:Context",
-}
+from kgcomplete.methods.entry import TaskEntry
+
+ENTRY = TaskEntry(
+    task=f"{__name__}.task:Links",
+    methods={
+        "paths": f"{__name__}.paths:Paths",
+        "embedding": f"{__name__}.embedding:Embedding",
+        "constants": f"{__name__}.constants:Constants",
+        "context": f"{__name__}.context:Context",
+    },
+)

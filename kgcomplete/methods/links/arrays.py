@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.model.triples import Floats
+from kgcomplete.methods.base import Signals
+from kgcomplete.model.triples import Floats, Ids
 
 Array: TypeAlias = NDArray[Any]
 
@@ -24,6 +25,15 @@ def batches(costs: Array, budget: float = BATCH) -> list[slice]:
 
 def in_batches(work: Callable[[slice], Array], costs: Array, budget: float = BATCH) -> Array:
     return np.concatenate([work(batch) for batch in batches(costs, budget)])
+
+
+def signals_in_batches(work: Callable[[slice], Signals], costs: Array) -> Signals:
+    parts = [work(batch) for batch in batches(costs)]
+    return {name: np.concatenate([part[name] for part in parts], dtype=np.float32) for name in parts[0]}
+
+
+def prefixed(prefix: str, signals: Signals) -> Signals:
+    return {f"{prefix}: {name}": values for name, values in signals.items()}
 
 
 def spans(starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -43,9 +53,16 @@ def pairs(first: Array, second: Array) -> Array:
     return np.asarray((first.astype(np.int64) << 32) + second)
 
 
+def unpaired(keys: Array) -> tuple[Ids, Ids]:
+    """The two ids of each of `pairs`, for ids that are not negative."""
+    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+
+
 def best_in_groups(groups: Array, values: Array, top: int) -> Array:
     """The positions of the `top` highest values of each group, in order of group and then best first."""
-    order = np.argsort(groups - values / (4 * np.abs(values).max(initial=1e-30).astype(np.float64)))
+    # Values are squeezed into the gap between two groups, since one sort is much faster than `lexsort`.
+    fractions = values / (4 * np.abs(values).max(initial=1e-30).astype(np.float64))
+    order = np.argsort(groups - fractions)
     sizes = np.bincount(groups)
     starts = np.cumsum(sizes) - sizes
     return np.asarray(order[spans(starts, starts + sizes.clip(max=top))[1]])
@@ -69,12 +86,16 @@ def highest(groups: Array, values: Array, count: int) -> Floats:
     return best
 
 
-def rule_signals(groups: Array, confidences: Floats, count: int) -> list[Floats]:
-    """Of the rules that fire for each triple: their noisy-or as a sum, their number, and the best three confidences."""
-    signals = [totals(groups, -np.log1p(-confidences), count), np.bincount(groups, None, count).astype(np.float32)]
-    for _ in range(3):
-        signals.append(highest(groups, confidences, count))
-        confidences = confidences * (confidences < signals[-1][groups])
+def rule_signals(groups: Array, confidences: Floats, count: int) -> Signals:
+    """Of the rules that fire for each triple. Their noisy-or is given as −log(1 − it)."""
+    signals: Signals = {
+        "noisy-or": totals(groups, -np.log1p(-confidences), count),
+        "rules": np.bincount(groups, minlength=count),
+    }
+    for name in ("best rule", "second rule", "third rule"):
+        best = highest(groups, confidences, count)
+        signals[name] = best
+        confidences = np.where(confidences < best[groups], confidences, 0)
     return signals
 
 
@@ -84,14 +105,17 @@ class Keys:
     _EMPTY, _SHARED = -1, -2
 
     def __init__(self, keys: Array) -> None:
-        self._sorted, self._bits = keys, (3 * len(keys) + 1).bit_length()
+        self._sorted = keys
+        self._bits = (3 * len(keys) + 1).bit_length()
         self._places = np.full(2**self._bits, self._EMPTY, np.int32)
         buckets, places = self._buckets(keys), np.arange(len(keys))
         self._places[buckets] = places
         self._places[buckets[self._places[buckets] != places]] = self._SHARED
 
     def _buckets(self, keys: Array) -> Array:
-        return (keys.view(np.uint64) * 0x9E3779B97F4A7C15 >> 64 - self._bits).view(np.int64)
+        """Fibonacci hashing."""
+        scrambled = keys.view(np.uint64) * 0x9E3779B97F4A7C15
+        return (scrambled >> (64 - self._bits)).view(np.int64)
 
     def find(self, wanted: Array) -> tuple[Array, Array]:
         """The positions in `wanted` of those that are here, and their positions here."""
@@ -104,7 +128,7 @@ class Keys:
         return maybe[found], places[found]
 
 
-class Table:
+class IndexedMatrix:
     """A sparse matrix in which many entries can be looked up, at a cost that hubs do not raise."""
 
     def __init__(self, matrix: csr_array) -> None:
@@ -133,7 +157,7 @@ class Table:
         which, places = spans(*(np.searchsorted(self._cells, pairs(rows, columns)[order]) for columns in (first, last)))
         return order[which], places
 
-    def overlap(self, rows: Array, other: "Table", other_rows: Array) -> tuple[Array, Array]:
+    def overlap(self, rows: Array, other: "IndexedMatrix", other_rows: Array) -> tuple[Array, Array]:
         """For each i, the cells of `rows[i]` in columns that `other_rows[i]` has too: i, and the place in the data."""
         shorter = self.lengths[rows] <= other.lengths[other_rows]
         ours, theirs = np.flatnonzero(shorter), np.flatnonzero(~shorter)

@@ -6,36 +6,48 @@ with both: one product of sparse matrices counts them all. A triple gives a trai
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from kgcomplete.methods.base import Method, Reason
+from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.methods.links.arrays import (
     Array,
-    Table,
+    IndexedMatrix,
     batches,
     best_in_groups,
     highest,
     in_batches,
     pairs,
+    prefixed,
     rule_signals,
+    signals_in_batches,
     summed,
+    unpaired,
 )
 from kgcomplete.methods.links.profiles import Profiles
-from kgcomplete.methods.links.steps import Record, Steps, argument
+from kgcomplete.methods.links.steps import RuleRecord, Steps, argument
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, scale_rows
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids, Triples
+from kgcomplete.model.triples import Ids, Triples
 
-# By effort: rules for each trait concluded; their least confidence, since a faint rule has many cases to apply; and
-# the most traits of a resource that is counted, since its pairs of traits take quadratic time.
-_EFFORT = {"quick": (20, 0.01, 300), "normal": (200, 0.002, 2000), "thorough": (1000, 0.002, 5000)}
-_PROFILE_COLUMNS = {"quick": 600, "normal": 2500, "thorough": 5000}
+
+class _Effort(NamedTuple):
+    rules: int  # For each trait concluded.
+    least_confidence: float  # A faint rule has many cases to apply.
+    most_traits: int  # Of a resource that is counted, since its pairs of traits take quadratic time.
+    profile_columns: int
+
+
+_EFFORTS = {
+    "quick": _Effort(rules=20, least_confidence=0.01, most_traits=300, profile_columns=600),
+    "normal": _Effort(rules=200, least_confidence=0.002, most_traits=2000, profile_columns=2500),
+    "thorough": _Effort(rules=1000, least_confidence=0.002, most_traits=5000, profile_columns=5000),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,40 +59,38 @@ class Constants(Method):
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         steps = graph.derive(Steps)
-        most_rules, faintest, most_traits = _EFFORT[options.effort]
+        effort = _EFFORTS[options.effort]
         shared = np.flatnonzero(steps.fan > 1).astype(np.int32)
         holders = steps.ends[shared]
-        holders = ones_where(scale_columns(holders, holders.sum(axis=0) <= most_traits))
+        holders = ones_where(scale_columns(holders, holders.sum(axis=0) <= effort.most_traits))
         held, counts = holders.T.tocsr(), holders.sum(axis=1)
         base_rate = counts / steps.slot_count[steps.back[steps.slots[shared, 1]]]
         holders = ones_where(scale_rows(holders, np.isin(steps.slots[shared, 1], steps.link_steps)))
 
         def rules_for(batch: slice) -> csr_array:
             both = (holders[batch] @ held).tocoo()
-            frequent = both.data > np.maximum(1, faintest * counts[both.col])
+            frequent = both.data > np.maximum(1, effort.least_confidence * counts[both.col])
             kept = np.flatnonzero(frequent & (both.row + batch.start != both.col))
             heads, bodies, support = both.row[kept], both.col[kept], both.data[kept]
             confidence = support / (counts[bodies] + UNSEEN)
             lift = confidence / base_rate[batch][heads]
-            best = best_in_groups(heads, np.sqrt(support) * confidence * np.log1p(lift), most_rules)
+            best = best_in_groups(heads, np.sqrt(support) * confidence * np.log1p(lift), effort.rules)
             return csr_array((confidence[best], (heads[best], bodies[best])), shape=both.shape)
 
         jobs = [partial(rules_for, batch) for batch in batches(holders @ np.diff(held.indptr))]
         found = run_parallel(jobs, "links: rules with constants")
-        return cls(
-            steps.slots[shared], vstack(found, format="csr"), Profiles.fit(steps, _PROFILE_COLUMNS[options.effort])
-        )
+        return cls(steps.slots[shared], vstack(found, format="csr"), Profiles.fit(steps, effort.profile_columns))
 
-    def _by_slot(self, graph: Snapshot) -> Table:
+    def _by_slot(self, graph: Snapshot) -> IndexedMatrix:
         """The rules between the slots of this graph."""
         steps = graph.derive(Steps)
         slots = steps.slot(*self.traits.T)
         present = np.flatnonzero(slots).astype(np.int32)
         moved = indicator(slots[present], present, (len(steps.slots), len(slots)))
-        return Table(csr_array(moved @ self.rules @ moved.T))
+        return IndexedMatrix(csr_array(moved @ self.rules @ moved.T))
 
-    def _by_requirement(self, graph: Snapshot) -> Table:
-        return Table(graph.derive(self._by_slot).matrix.T.tocsr())
+    def _by_requirement(self, graph: Snapshot) -> IndexedMatrix:
+        return IndexedMatrix(graph.derive(self._by_slot).matrix.T.tocsr())
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         steps, rules, onward = graph.derive(Steps), graph.derive(self._by_slot), graph.derive(self._by_requirement)
@@ -89,7 +99,7 @@ class Constants(Method):
             # Either the constant is the question's own resource, or it is the answer.
             scores = rules.matrix[slots[batch]].power(2) @ steps.ends
             question, places = steps.memberships.cells(starts[batch])
-            concluded = steps.slot_bounds[steps.back[asked[batch]][question] + np.array([[0], [1]])]
+            concluded = steps.slots_of(steps.back[asked[batch]][question])
             which, rule = onward.between(steps.memberships.matrix.indices[places], *concluded)
             answers = steps.slots[onward.matrix.indices[rule], 0]
             scores += summed(question[which], answers, onward.matrix.data[rule] ** 2, scores.shape)
@@ -108,18 +118,21 @@ class Constants(Method):
         steps = graph.derive(Steps)
         return graph.derive(self._by_slot).overlap(steps.slot(edges[:, 0], edges[:, 1]), steps.memberships, edges[:, 2])
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         steps, rules = graph.derive(Steps), graph.derive(self._by_slot)
 
-        def score_batch(batch: slice) -> Floats:
+        def score_batch(batch: slice) -> Signals:
             edges = steps.both_ways(triples[batch])
             edge, rule = self._fire(graph, edges)
             confidence = rules.matrix.data[rule]
-            signals = [*rule_signals(edge, confidence, len(edges)), *self.profiles.predict(graph, edges)]
-            by_end = np.column_stack(signals).astype(np.float32).reshape(len(edges) // 2, 2 * len(signals))
-            return np.column_stack([highest(edge // 2, confidence, len(by_end)), by_end])
+            of_edges = rule_signals(edge, confidence, len(edges)) | self.profiles.predict(graph, edges)
+            return {
+                "best rule": highest(edge // 2, confidence, len(edges) // 2),
+                **prefixed("ahead", {name: values[0::2] for name, values in of_edges.items()}),
+                **prefixed("behind", {name: values[1::2] for name, values in of_edges.items()}),
+            }
 
-        return in_batches(score_batch, np.full(len(triples), 100))
+        return signals_in_batches(score_batch, np.full(len(triples), 100))
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         steps, rules = graph.derive(Steps), graph.derive(self._by_slot).matrix
@@ -136,7 +149,7 @@ class Constants(Method):
             rows = np.column_stack([batch.start + edge[best] // 2, concluded, steps.slots[required], *counts])
             for row, constant, step, resource, other, other_step, *figures in rows.tolist():
                 fact, condition = (steps.phrase(other, other_step, end) for end in (resource, "X"))
-                record = Record(*figures)
+                record = RuleRecord(*figures)
                 text = argument([fact], [condition], steps.phrase(constant, step, "X"), record)
                 reasons[row] = Reason(text, (steps.fact(other, other_step, resource),), record.share)
         return reasons
@@ -145,6 +158,7 @@ class Constants(Method):
 def _with_a_value(steps: Steps, traits: Ids, asked: Ids) -> Array:
     """For each trait, how many of its holders have some end of that step."""
     cases, same = np.unique(pairs(traits, asked), return_inverse=True)
-    case, places = steps.holders.cells(cases >> 32)
-    has_value = steps.slot(steps.holders.matrix.indices[places], cases.astype(np.int32)[case]) > 0
+    case_traits, case_steps = unpaired(cases)
+    case, places = steps.holders.cells(case_traits)
+    has_value = steps.slot(steps.holders.matrix.indices[places], case_steps[case]) > 0
     return np.bincount(case[has_value], minlength=len(cases))[same]

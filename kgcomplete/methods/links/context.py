@@ -6,11 +6,20 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Method, Reason
-from kgcomplete.methods.links.arrays import Array, Table, in_batches, pairs, spans, totals
-from kgcomplete.methods.links.roles import Roles
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.methods.links.arrays import (
+    Array,
+    IndexedMatrix,
+    pairs,
+    prefixed,
+    signals_in_batches,
+    spans,
+    totals,
+)
+from kgcomplete.methods.links.expected import ExpectedRoles
 from kgcomplete.methods.links.steps import Steps, answered
-from kgcomplete.methods.text import bags_of_words, words
+from kgcomplete.methods.links.words import BagsOfWords
+from kgcomplete.methods.text import words
 from kgcomplete.model.matrices import indicator, ones_where, row_of, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -33,39 +42,38 @@ class Context(Method):
         """The commonest values of the relation."""
         steps = graph.derive(Steps)
         starts, asked = steps.asked(questions)
-        first, last = steps.slot_bounds[steps.back[asked] + np.array([[0], [1]])]
+        first, last = steps.slots_of(steps.back[asked])
         question, places = spans(first, np.minimum(last, first + top))
         answers = graph.derive(_by_popularity)[places]
         new = ~steps.known.contains(stack(starts[question], asked[question], answers))
         return answered(questions[question[new]], answers[new])
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         steps, counts, texts = graph.derive(Steps), graph.derive(_Counts), graph.derive(_Texts)
 
-        def score_batch(batch: slice) -> Floats:
-            ahead, behind = edges[batch], steps.turned(edges[batch])
+        def score_batch(batch: slice) -> Signals:
+            ahead = steps.oriented(triples[batch])
+            behind = steps.turned(ahead)
             start, step, end = ahead.T
-            signals = [
-                *counts.at_start(behind),
-                *counts.at_start(ahead),
-                *counts.links_between(triples[batch]),
-                counts.mutual[step],
-                steps.edge_count[step] / len(steps.edges),
-                start == end,
-                *texts.between(start, end),
-                *graph.derive(Roles).unmet(behind),
-            ]
-            return np.column_stack([signal.astype(np.float32) for signal in signals])
+            return {
+                **prefixed("behind", counts.at_start(behind)),
+                **prefixed("ahead", counts.at_start(ahead)),
+                **counts.links_between(graph.unmirrored(triples[batch])),
+                "how often the relation is mutual": counts.mutual[step],
+                "how common the relation is": steps.edge_count[step] / len(steps.edges),
+                "is a loop": start == end,
+                **texts.between(start, end),
+                **graph.derive(ExpectedRoles).unmet(behind),
+            }
 
-        edges, triples = steps.oriented(triples), graph.unmirrored(triples)
-        return in_batches(score_batch, np.full(len(triples), 30))
+        return signals_in_batches(score_batch, np.full(len(triples), 30))
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         steps = graph.derive(Steps)
         reasons: list[Reason | None] = []
         edges = steps.oriented(triples)
         slots = steps.slot(edges[:, 2], steps.back[edges[:, 1]])
-        mentioned = graph.derive(_Texts).between(edges[:, 0], edges[:, 2])[0] > _WHOLE_NAME
+        mentioned = graph.derive(_Texts).between(edges[:, 0], edges[:, 2])["start mentions end"] > _WHOLE_NAME
         for (start, step, end), slot, is_named in zip(edges.tolist(), slots.tolist(), mentioned, strict=True):
             if is_named:
                 reasons.append(_mention(graph, start, end))
@@ -104,45 +112,58 @@ class _Counts:
         self.steps = steps = graph.derive(Steps)
         self.fans = np.sort(pairs(steps.slots[1:, 1], steps.fan[1:]))
         start, step, end = steps.edges.T
-        self.links = Table(graph.matrix(steps.edges[step % 2 == 0]))
+        self.links = IndexedMatrix(graph.matrix(steps.edges[step % 2 == 0]))
         self.mutual = totals(step, steps.known.contains(stack(end, step, start)), len(steps.back))
         self.mutual /= steps.edge_count.clip(min=1)
 
-    def at_start(self, edges: Triples) -> list[Array]:
-        steps, (start, step, _) = self.steps, edges.T
-        fan, slots = steps.fan[steps.slot(start, step)], steps.slot_count[step]
-        with_fewer, with_as_many, with_one_more = (np.searchsorted(self.fans, pairs(step, fan + n)) for n in range(3))
-        with_more = steps.slot_bounds[step + 1] - 1 - with_as_many
-        return [
-            fan / (steps.edge_count[step] + 1),
-            fan,
-            with_more / (with_more + with_as_many - with_fewer + 1),
-            (with_one_more - with_as_many) * (fan + 1) / (with_as_many - with_fewer + 1),
-            steps.edge_count[step] / (slots + 1),
-            steps.degree[start],
-            steps.slots_from.indptr[start + 1] - steps.slots_from.indptr[start],
-            steps.fan[steps.slot(start, steps.back[step])],
-        ]
+    def at_start(self, edges: Triples) -> Signals:
+        """How many values each edge's start has, beside the other starts of its step."""
+        steps = self.steps
+        start, step, _ = edges.T
+        fan = steps.fan[steps.slot(start, step)]
+        first_same, first_more, past_one_more = (np.searchsorted(self.fans, pairs(step, fan + n)) for n in range(3))
+        with_as_many = first_more - first_same
+        with_one_more = past_one_more - first_more
+        with_more = steps.slot_bounds[step + 1] - 1 - first_more
+        return {
+            "share of the relation": fan / (steps.edge_count[step] + 1),
+            "values": fan,
+            "share that have more": with_more / (with_more + with_as_many + 1),
+            "Good-Turing count": with_one_more * (fan + 1) / (with_as_many + 1),
+            "usual values": steps.edge_count[step] / (steps.slot_count[step] + 1),
+            "links": steps.degree[start],
+            "relations": steps.slots_from.indptr[start + 1] - steps.slots_from.indptr[start],
+            "values backwards": steps.fan[steps.slot(start, steps.back[step])],
+        }
 
-    def links_between(self, triples: Triples) -> list[Array]:
-        """Whether another relation already leads from subject to object, and whether one leads back."""
-        found = (self.links.find(triples[:, first], triples[:, 2 - first])[0] for first in (0, 2))
-        return [np.bincount(rows, minlength=len(triples)) for rows in found]
+    def links_between(self, triples: Triples) -> Signals:
+        s, _, o = triples.T
+        return {
+            "another relation leads there": np.bincount(self.links.find(s, o)[0], minlength=len(triples)),
+            "a relation leads back": np.bincount(self.links.find(o, s)[0], minlength=len(triples)),
+        }
 
 
 class _Texts:
-    """Resources × words: of their names, and of all their text."""
+    """Linked resources × words, weighted by rarity: of their names, and of all their text."""
 
     def __init__(self, graph: Snapshot) -> None:
         linked = graph.derive(Steps).degree > 0
-        named, told = (ones_where(scale_rows(matrix, linked)) for matrix in bags_of_words(graph))
-        rarity = np.log(graph.size / told.sum(axis=0).clip(min=1))
-        self.names, self.texts = (Table(unit_rows(scale_columns(m, rarity))) for m in (named, told))
+        bags = graph.derive(BagsOfWords)
+        names = ones_where(scale_rows(bags.names, linked))
+        texts = ones_where(scale_rows(bags.texts, linked))
+        rarity = np.log(graph.size / texts.sum(axis=0).clip(min=1))
+        self.names = IndexedMatrix(unit_rows(scale_columns(names, rarity)))
+        self.texts = IndexedMatrix(unit_rows(scale_columns(texts, rarity)))
 
-    def between(self, start: Array, end: Array) -> list[Array]:
-        """The share of each name that the other's text mentions, and the share of the first text in the second."""
-        shares = []
-        for table, own, other in ((self.names, end, start), (self.names, start, end), (self.texts, start, end)):
-            pair, places = table.overlap(own, self.texts, other)
-            shares.append(totals(pair, table.matrix.data[places] ** 2, len(start)))
-        return shares
+    def between(self, start: Array, end: Array) -> Signals:
+        return {
+            "start mentions end": self._share_in_text(self.names, end, start),
+            "end mentions start": self._share_in_text(self.names, start, end),
+            "shared text": self._share_in_text(self.texts, start, end),
+        }
+
+    def _share_in_text(self, words: IndexedMatrix, own: Array, other: Array) -> Floats:
+        """Of each resource's words, by weight, those that the other's text has."""
+        pair, places = words.overlap(own, self.texts, other)
+        return totals(pair, words.matrix.data[places] ** 2, len(own))

@@ -12,8 +12,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Method, Reason
-from kgcomplete.methods.links.arrays import Array, batches, best_in_groups, in_batches, spans
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.methods.links.arrays import Array, batches, best_in_groups, in_batches, signals_in_batches, spans
 from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.model.matrices import top_columns
 from kgcomplete.model.settings import Options
@@ -43,7 +43,8 @@ class Embedding(Method):
             return cls(edges[:0, 0], edges[:0, 0], np.empty((0, 2), np.float32), np.empty((0, 2), np.float32))
         from kgcomplete.methods.links.training import train
 
-        resources, start = np.unique(edges[:, 0]), None
+        resources = np.unique(edges[:, 0])
+        start = None
         if earlier is not None and len(earlier.resources):
             start = (
                 _vectors(earlier.resources, earlier.resource_vectors, resources, 0),
@@ -66,7 +67,8 @@ class Embedding(Method):
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         if not len(self.resources):
             return questions[:0]
-        steps, (pool, vectors, known) = graph.derive(Steps), graph.derive(self._pool)
+        steps = graph.derive(Steps)
+        pool, vectors, known = graph.derive(self._pool)
 
         def propose_batch(batch: slice) -> Triples:
             starts, asked = steps.asked(questions[batch])
@@ -86,20 +88,21 @@ class Embedding(Method):
         )
         return forward // 2, np.asarray((ahead + back.view(np.complex64).conj().view(np.float32)) / 2, np.float32)
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         """The score, and its log share among all the relations that could join the two ends."""
         properties, relations = graph.derive(self._relations)
 
-        def score_batch(batch: slice) -> Floats:
-            s, p, o = triples[batch].T
+        def score_batch(batch: slice) -> Signals:
+            s, p, o = graph.unmirrored(triples[batch]).T
             start, end = (_vectors(self.resources, self.resource_vectors, ids).view(np.complex64) for ids in (s, o))
             between = (start.conj() * end).view(np.float32)
-            score, others = np.vecdot(between, _vectors(properties, relations, p)), between @ relations.T
+            score = np.vecdot(between, _vectors(properties, relations, p))
+            others = between @ relations.T
             best = others.max(axis=1, initial=0)
-            return np.column_stack([score, score - best - np.log(np.exp(others - best[:, None]).sum(axis=1) + 1e-30)])
+            log_share = score - best - np.log(np.exp(others - best[:, None]).sum(axis=1) + 1e-30)
+            return {"score": score, "log share among relations": log_share}
 
-        triples = graph.unmirrored(triples)
-        return in_batches(score_batch, np.full(len(triples), 2 * sum(relations.shape)))
+        return signals_in_batches(score_batch, np.full(len(triples), 2 * sum(relations.shape)))
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         """Names the known facts of the same relation that differ from the triple in one end, and least in that."""

@@ -1,12 +1,13 @@
 """Path rules, such as: who was born in a place that lies in a country has that nationality."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from kgcomplete.methods.base import Method, Reason
+from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.methods.links.arrays import (
     Array,
     Keys,
@@ -17,11 +18,13 @@ from kgcomplete.methods.links.arrays import (
     matches,
     pairs,
     rule_signals,
+    signals_in_batches,
     summed,
     totals,
+    unpaired,
 )
 from kgcomplete.methods.links.mining import LONGEST, Miner, reverse
-from kgcomplete.methods.links.steps import Record, Steps, argument
+from kgcomplete.methods.links.steps import RuleRecord, Steps, argument
 from kgcomplete.methods.links.walking import trace, walk
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING, measure, strength
 from kgcomplete.model.parallel import run_parallel
@@ -29,9 +32,37 @@ from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
-# By effort, for each relation: facts to find rules on, facts to measure them on, rules, and paths for a question.
-_EFFORT = {"quick": (30, 150, 30, 150), "normal": (150, 1000, 200, 1500), "thorough": (600, 6000, 600, 6000)}
 _COUNTED = 1000  # Of the things without a value, those on which a quoted rule is tried.
+_NO_RULE_FIRES = -12.0  # Log odds.
+
+
+#: Takes the triple, rule and mass of each firing, and the number of triples.
+_Summarise: TypeAlias = Callable[[Array, Array, Floats, int], Signals]
+
+
+class _Effort(NamedTuple):
+    """For each relation."""
+
+    mined: int  # Facts to find rules on.
+    measured: int  # Facts to measure them on.
+    rules: int
+    paths: int  # For an average question.
+
+
+_EFFORTS = {
+    "quick": _Effort(mined=30, measured=150, rules=30, paths=150),
+    "normal": _Effort(mined=150, measured=1000, rules=200, paths=1500),
+    "thorough": _Effort(mined=600, measured=6000, rules=600, paths=6000),
+}
+
+
+class _Firings(NamedTuple):
+    """A row for each end that a rule reaches from a question's start."""
+
+    question: Array
+    rule: Array
+    end: Array
+    mass: Floats  # The summed weight of the paths.
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,28 +77,31 @@ class Paths(Method):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         steps = graph.derive(Steps)
         miner = Miner(steps)
-        mined, measured, most, budget = _EFFORT[options.effort]
-        budget = min(budget, 100 + len(steps.edges) // 15)
+        effort = _EFFORTS[options.effort]
+        budget = min(effort.paths, 100 + len(steps.edges) // 15)
 
         def rules_for(head: int) -> tuple[Array, ...]:
             random = np.random.default_rng([options.seed, head])
             facts = steps.edge_bounds[head] + random.permutation(steps.edge_count[head])
-            if earlier is not None and (same := earlier.heads == head).any():
+            if earlier is not None and head in earlier.heads:
+                same = earlier.heads == head
                 bodies, costs = earlier.bodies[same], earlier.costs[same]
             else:
-                allowed = 20 + len(facts) // 8
-                bodies, costs = miner.bodies(steps.edges[facts[: min(mined, 20 + allowed)]], min(most, allowed), budget)
+                allowed = 20 + len(facts) // 8  # A rare relation gets few rules.
+                sample = steps.edges[facts[: min(effort.mined, 20 + allowed)]]
+                bodies, costs = miner.bodies(sample, min(effort.rules, allowed), budget)
             # A start with many ends is drawn often and has many paths, so it takes more of the allowance.
-            fans = steps.fan[steps.slot_of_edge[facts]] * (steps.slot_count[head] / len(facts))
-            facts = facts[:measured][np.cumsum(fans[:measured]) * costs.sum() <= 2 * measured * budget]
-            records, weights = measure(steps, facts, bodies, random)
+            relative_fans = steps.fan[steps.slot_of_edge[facts]] * (steps.slot_count[head] / len(facts))
+            paths_so_far = np.cumsum(relative_fans[: effort.measured]) * costs.sum()
+            measured = facts[: effort.measured][paths_so_far <= 2 * effort.measured * budget]
+            records, weights = measure(steps, measured, bodies, random)
             return np.full(len(bodies), head, np.int32), bodies.astype(np.int32), costs, records, weights
 
-        none = np.empty(0, np.int32), np.empty((0, LONGEST), np.int32), np.empty(0), np.empty((0, 2)), np.empty((0, 3))
         leading = steps.link_steps[steps.is_leading(steps.link_steps)].tolist()
         found = run_parallel([partial(rules_for, head) for head in leading], "links: path rules")
-        heads, bodies, *numbers = map(np.concatenate, zip(none, *found, strict=True))
-        return cls(heads, bodies, *(column.astype(np.float32) for column in numbers))
+        none = np.empty(0, np.int32), np.empty((0, LONGEST), np.int32), np.empty(0), np.empty((0, 2)), np.empty((0, 3))
+        heads, bodies, costs, records, weights = map(np.concatenate, zip(none, *found, strict=True))
+        return cls(heads, bodies, costs.astype(np.float32), records.astype(np.float32), weights.astype(np.float32))
 
     @cached_property
     def confidences(self) -> Floats:
@@ -80,23 +114,23 @@ class Paths(Method):
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         steps = graph.derive(Steps)
         starts, asked = steps.asked(questions)
+        backwards = ~np.isin(asked, self.heads)
+        heads = np.where(backwards, steps.back[asked], asked)
 
         def propose_batch(batch: slice) -> Triples:
-            question, rule, ends, mass = self._fire(steps, starts[batch], asked[batch], backwards[batch])
-            votes = self._votes(rule, mass).clip(min=0) + self.confidences[rule]
-            scores = summed(question, ends, votes, (len(starts[batch]), steps.size))
+            fired = self._fire(steps, starts[batch], heads[batch], backwards[batch])
+            votes = self._votes(fired.rule, fired.mass).clip(min=0) + self.confidences[fired.rule]
+            scores = summed(fired.question, fired.end, votes, (len(starts[batch]), steps.size))
             return steps.best_answers(questions[batch], scores, top)
 
-        backwards = ~np.isin(asked, self.heads)
-        asked = np.where(backwards, steps.back[asked], asked)
-        return in_batches(propose_batch, self._costs(steps, asked))
+        return in_batches(propose_batch, self._costs(steps, heads))
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
-        return self._judge(graph.derive(Steps), triples)[:, :-1]
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
+        return self._summarised(graph.derive(Steps), triples, self._signals)
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         steps = graph.derive(Steps)
-        rules = self._judge(steps, triples)[:, -1].astype(int)
+        rules = self._summarised(steps, triples, self._rule_to_quote)["rule"].astype(int)
         fired = np.flatnonzero(rules != ANY)
         edges, rules = self._edges(steps, triples[fired]), rules[fired]
         parts = batches(self.costs[rules] + 10)
@@ -107,18 +141,19 @@ class Paths(Method):
             reasons[row] = self._reason(steps, rule, path, records[rule])
         return reasons
 
-    def _record(self, steps: Steps, rule: int) -> Record:
+    def _record(self, steps: Steps, rule: int) -> RuleRecord:
         first_step = self.bodies[rule, 0]
         starts = steps.slots[steps.slot_bounds[first_step] : steps.slot_bounds[first_step + 1], 0]
         lacking = starts[steps.slot(starts, np.full_like(starts, self.heads[rule])) == 0]
-        sample, matching = lacking[:: 1 + len(lacking) // _COUNTED], 0
+        sample = lacking[:: 1 + len(lacking) // _COUNTED]
+        matching = 0
         if len(sample):
             walks, ends, _ = walk(steps, sample, np.tile(self.bodies[rule], (len(sample), 1)))
             matching = len(np.unique(walks[ends != sample[walks]]))
         right, checked = self.records[rule].tolist()
-        return Record(right, checked, matching * len(lacking) / max(len(sample), 1))
+        return RuleRecord(right, checked, matching * len(lacking) / max(len(sample), 1))
 
-    def _reason(self, steps: Steps, rule: int, path: list[int], record: Record) -> Reason:
+    def _reason(self, steps: Steps, rule: int, path: list[int], record: RuleRecord) -> Reason:
         body = [step for step in self.bodies[rule].tolist() if step != ANY]
         variables = ["X", *"ABCD"[: len(body) - 1], "Y"]
         text = argument(
@@ -137,56 +172,67 @@ class Paths(Method):
     def _costs(self, steps: Steps, heads: Ids) -> Floats:
         return totals(self.heads, self.costs + 3, len(steps.back))[heads]
 
-    def _fire(self, steps: Steps, starts: Ids, heads: Ids, backwards: Array) -> tuple[Array, Array, Array, Floats]:
-        """Applies the rules of each head: arrays of the start's position, the rule, an end, and its paths' weight."""
+    def _fire(self, steps: Steps, starts: Ids, heads: Ids, backwards: Array) -> _Firings:
+        """Applies the rules of each head from its start, walking their bodies in reverse where `backwards`."""
         question, rule = matches(self.heads, heads)
-        used, place = np.unique(2 * rule + backwards[question], return_inverse=True)
-        bodies = self.bodies[used // 2]
-        bodies = np.where(used[:, None] % 2, reverse(steps, bodies), bodies)
+        used, place = np.unique(pairs(rule, backwards[question]), return_inverse=True)
+        used_rules, is_reversed = unpaired(used)
+        bodies = self.bodies[used_rules]
+        bodies = np.where(is_reversed[:, None], reverse(steps, bodies), bodies)
         walks, ends, mass = walk(steps, starts[question], bodies[place])
-        return question[walks], rule[walks], ends, mass
+        return _Firings(question[walks], rule[walks], ends, mass)
 
     def _votes(self, rule: Array, mass: Floats) -> Floats:
-        return self.weights[:, 0][rule] + self.weights[:, 1][rule] * strength(mass)
+        for_firing, for_mass, _ = self.weights.T
+        votes: Floats = for_firing[rule] + for_mass[rule] * strength(mass)
+        return votes
 
-    def _judge(self, steps: Steps, triples: Triples) -> Floats:
-        """The signals of each triple, and last its best rule or ANY."""
-        edges = self._edges(steps, triples)
+    def _summarised(self, steps: Steps, triples: Triples, summarise: _Summarise) -> Signals:
+        """What `summarise` makes of the rules that lead to each triple."""
+        start, head, end = self._edges(steps, triples).T
         # The paths are the same from either end, so walk from the end that more of the triples share.
-        backwards = _sharing(pairs(edges[:, 1], edges[:, 2])) > 4 * _sharing(pairs(edges[:, 1], edges[:, 0]))
-        starts, ends = np.where(backwards, edges[:, ::-2].T, edges[:, ::2].T)
-        questions, asked_by = np.unique(pairs(2 * edges[:, 1] + backwards, starts), return_inverse=True)
-        keys, same = np.unique(pairs(asked_by, ends), return_inverse=True)
-        heads, turned = np.divmod((questions >> 32).astype(np.int32), 2)
+        backwards = _repeats(pairs(head, end)) > 4 * _repeats(pairs(head, start))
+        origins = np.where(backwards, end, start)
+        targets = np.where(backwards, start, end)
 
-        def judge_batch(batch: slice) -> Floats:
-            first, last = np.searchsorted(keys, [batch.start << 32, batch.stop << 32])
-            question, rule, ends, mass = self._fire(
-                steps, questions[batch].astype(np.int32), heads[batch], turned[batch]
-            )
-            wanted, triple = Keys(keys[first:last]).find(pairs(question + batch.start, ends))
-            return self._signals(triple, rule[wanted], mass[wanted], last - first)
+        # Triples with the same origin, head and direction are one question, which is walked once.
+        _, firsts, question = np.unique(pairs(2 * head + backwards, origins), return_index=True, return_inverse=True)
+        answers, answer_of_triple = np.unique(pairs(question, targets), return_inverse=True)
+        question_of_answer, _ = unpaired(answers)
 
-        return in_batches(judge_batch, self._costs(steps, heads))[same]
+        def summarise_batch(batch: slice) -> Signals:
+            asked = firsts[batch]
+            fired = self._fire(steps, origins[asked], head[asked], backwards[asked])
+            first, last = np.searchsorted(question_of_answer, [batch.start, batch.stop])
+            wanted, answer = Keys(answers[first:last]).find(pairs(fired.question + batch.start, fired.end))
+            return summarise(answer, fired.rule[wanted], fired.mass[wanted], last - first)
 
-    def _signals(self, triple: Array, rule: Array, mass: Floats, count: int) -> Floats:
+        of_answers = signals_in_batches(summarise_batch, self._costs(steps, head[firsts]))
+        return {name: values[answer_of_triple] for name, values in of_answers.items()}
+
+    def _signals(self, triple: Array, rule: Array, mass: Floats, count: int) -> Signals:
         confidence = self.confidences[rule]
-        best = np.full(count, ANY)
-        leading = best_in_groups(triple, confidence, 1)
-        leading = leading[confidence[leading] >= WORTH_QUOTING]
-        best[triple[leading]] = rule[leading]
-        base = np.full(count, -12.0)
+        base = np.full(count, _NO_RULE_FIRES)
         base[triple] = self.weights[rule, 2]
-        signals = [
-            base + totals(triple, self._votes(rule, mass), count),
-            *rule_signals(triple, confidence, count),
-            totals(triple, mass, count),
-            totals(triple, mass * confidence, count),
-            highest(triple, self._shortness[rule], count),
-        ]
-        return np.column_stack([*signals, best]).astype(np.float32)
+        return {
+            "log odds": base + totals(triple, self._votes(rule, mass), count),
+            **rule_signals(triple, confidence, count),
+            "weight of the paths": totals(triple, mass, count),
+            "weight times confidence": totals(triple, mass * confidence, count),
+            "shortness": highest(triple, self._shortness[rule], count),
+        }
+
+    def _rule_to_quote(self, triple: Array, rule: Array, mass: Floats, count: int) -> Signals:
+        """The surest, or ANY if none is worth quoting."""
+        confidence = self.confidences[rule]
+        surest = best_in_groups(triple, confidence, 1)
+        surest = surest[confidence[surest] >= WORTH_QUOTING]
+        quoted = np.full(count, ANY)
+        quoted[triple[surest]] = rule[surest]
+        return {"rule": quoted}
 
 
-def _sharing(keys: Array) -> Array:
+def _repeats(keys: Array) -> Array:
+    """How often each key occurs."""
     _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
     return counts[inverse]

@@ -7,12 +7,13 @@ and every fact gives two. A *slot* is a start and a step with at least one end: 
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
+from weakref import proxy
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.deduction.phrasing import Phrasing
-from kgcomplete.methods.links.arrays import Array, Table, pairs
+from kgcomplete.methods.links.arrays import Array, IndexedMatrix, pairs
 from kgcomplete.model.matrices import entries, indicator, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple, Triples, TripleSet, stack
@@ -23,21 +24,24 @@ class Steps:
     """Built once for a graph, by `graph.derive(Steps)`. Slot 0 stands for every question without a known answer."""
 
     def __init__(self, graph: Snapshot) -> None:
-        self.size, self._phrasing = graph.size, graph.derive(Phrasing)
+        self.size = graph.size
+        self._phrasing = Phrasing(proxy(graph))  # The graph keeps this object, so this must not keep the graph.
         self.forward = 2 * np.arange(graph.size, dtype=np.int32)  # By property.
         self.back = np.arange(2 * graph.size, dtype=np.int32) ^ 1  # By step.
         for mirror, original in graph.mirrors.items():
             if mirror == original:
                 self.back[2 * mirror] = 2 * mirror
             else:
-                self.forward[mirror] = 2 * original + (graph.mirrors.get(original) != original)
+                is_symmetric = graph.mirrors.get(original) == original
+                self.forward[mirror] = 2 * original if is_symmetric else 2 * original + 1
 
         narrower = graph.hierarchy_facts
         narrower = narrower[entries(graph.parents, narrower[:, 0], narrower[:, 2]) > 0]
         edges = self.edges_of(np.concatenate([graph.links, graph.type_facts, narrower]))
         self.known = TripleSet(np.concatenate([edges, self.turned(edges)]))
         self.edges = self.known.triples
-        self.link_steps: Ids = np.union1d(used := self.forward[np.unique(graph.links[:, 1])], self.back[used])
+        used = self.forward[np.unique(graph.links[:, 1])]
+        self.link_steps: Ids = np.union1d(used, self.back[used])
 
         opens_slot = np.diff(self.edges[:, :2], axis=0, prepend=ANY).any(axis=1)
         self.slot_of_edge = np.cumsum(opens_slot, dtype=np.int32)
@@ -71,8 +75,10 @@ class Steps:
         return np.stack([edges, self.turned(edges)], axis=1).reshape(-1, 3)
 
     def is_leading(self, step: Ids) -> Array:
+        """Whether a step has more starts than its opposite. A tie goes to the forward one."""
         back = self.back[step]
-        return np.asarray(2 * self.slot_count[step] + (step <= back) > 2 * self.slot_count[back])
+        starts, ends = self.slot_count[step], self.slot_count[back]
+        return np.asarray((starts > ends) | ((starts == ends) & (step <= back)))
 
     def asked(self, questions: Triples) -> tuple[Ids, Ids]:
         """Where each question starts, and its step."""
@@ -82,6 +88,10 @@ class Steps:
     def slot(self, starts: Array, steps: Array) -> Ids:
         return np.asarray(self.slots_from[starts, steps] if len(starts) else [], np.int32)
 
+    def slots_of(self, steps: Array) -> tuple[Array, Array]:
+        """The first slot of each step, and the one just after its last."""
+        return self.slot_bounds[steps], self.slot_bounds[steps + 1]
+
     def best_answers(self, questions: Triples, scores: csr_array, top: int) -> Triples:
         """The new answers with the highest positive scores, given as questions × resources."""
         known = self.ends[self.slot(*self.asked(questions))]
@@ -89,13 +99,13 @@ class Steps:
         return answered(questions[best.row[best.data > 0]], best.col[best.data > 0])
 
     @cached_property
-    def holders(self) -> Table:
-        return Table(self.ends)
+    def holders(self) -> IndexedMatrix:
+        return IndexedMatrix(self.ends)
 
     @cached_property
-    def memberships(self) -> Table:
+    def memberships(self) -> IndexedMatrix:
         """Resources × the slots that they are an end of: everything that is known about each."""
-        return Table(self.ends.T.tocsr())
+        return IndexedMatrix(self.ends.T.tocsr())
 
     @cached_property
     def opposite(self) -> Ids:
@@ -120,7 +130,7 @@ class Steps:
         return f"{first} {self._phrasing.verb(step // 2)} {last}"
 
 
-class Record(NamedTuple):
+class RuleRecord(NamedTuple):
     """How a rule fares in the graph."""
 
     right: float
@@ -132,7 +142,7 @@ class Record(NamedTuple):
         return self.right / max(self.checked, 1)
 
 
-def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: Record) -> str:
+def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: RuleRecord) -> str:
     """The facts at hand, the rule that applies to them, and its record."""
     rule = f"if {' and '.join(conditions)}, then {conclusion}"
     text = (

@@ -6,9 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kgcomplete.methods.candidates import Situations
+from kgcomplete.methods.excerpt import Excerpt
+from kgcomplete.methods.links.expected import ExpectedRoles
 from kgcomplete.methods.links.profiles import Profiles
-from kgcomplete.methods.links.roles import Roles
 from kgcomplete.methods.links.steps import Steps
+from kgcomplete.methods.links.words import BagsOfWords
 from kgcomplete.methods.task import NEARLY_ALL, Plan, Task
 from kgcomplete.model.matrices import indicator, scale_rows
 from kgcomplete.model.settings import Effort
@@ -26,7 +28,12 @@ class Links(Task):
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
         count = len(graph.links)
         # Small graphs need several trials to give enough examples; tiny ones should still take about a second.
-        trials = 6 if count < 2000 else 1 if count > 60_000 else int(np.clip(18_000 // count, 1, 3)) * 2
+        if count < 2000:
+            trials = 6
+        elif count <= 60_000:
+            trials = 2 * int(np.clip(18_000 // count, 1, 3))
+        else:
+            trials = 1
         if effort == "quick":
             return Plan(0.12, trials=3 if count < 2000 else 1, top=3, trial_questions=6000)
         plan = Plan(0.08, trials, top=10, trial_questions=40_000)
@@ -47,6 +54,9 @@ class Links(Task):
     def without(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         gone = TripleSet(np.concatenate([hidden, stripped]))
         return graph.asserted[~gone.contains(graph.unmirrored(graph.asserted))]
+
+    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
+        return [graph.derive(BagsOfWords)]
 
     def questions(self, graph: Snapshot) -> Triples:
         """Each resource is asked for more of the relations that it has, and for those that its like have."""
@@ -75,7 +85,8 @@ class Links(Task):
         is_open = open_ahead | open_behind
         described = graph.derive(_statements)[graph.unmirrored(triples)[:, 0]]
         most_answers = graph.derive(_most_ends)[step]
-        return Situations(_questions(start, step), is_open, most_answers, relations, step % 2 * is_open, described)
+        kind = np.where(is_open, step % 2, 0)  # An open question that asks for a subject is a kind of its own.
+        return Situations(_questions(start, step), is_open, most_answers, relations, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         steps = graph.derive(Steps)
@@ -89,7 +100,7 @@ class Links(Task):
         """How far the thing's kind calls for the relation, and how little it lacks of what those with it have."""
         start, step = graph.derive(Steps).asked(questions)
         expected = graph.derive(_kinds).has_step(graph, stack(start, step, ANY))
-        return np.column_stack([expected, -graph.derive(Roles).of_step.unmet(step, start)])
+        return np.column_stack([expected, -graph.derive(ExpectedRoles).of_step.unmet(step, start)])
 
 
 def _kinds(graph: Snapshot) -> Profiles:

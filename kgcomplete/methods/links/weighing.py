@@ -9,7 +9,7 @@ import scipy
 from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 
-from kgcomplete.methods.links.arrays import Array, pairs, totals
+from kgcomplete.methods.links.arrays import Array, pairs, totals, unpaired
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.walking import walk
 from kgcomplete.model.triples import Floats, Ids
@@ -33,7 +33,7 @@ def measure(steps: Steps, facts: Array, bodies: Ids, random: np.random.Generator
     walks, ends, mass = walk(steps, np.repeat(starts, count), np.tile(bodies, (len(facts), 1)), without)
     fact, rule = np.divmod(walks, count)
     cases, case = np.unique(pairs(fact, ends), return_inverse=True)
-    fact, ends = cases >> 32, cases.astype(np.int32)
+    fact, ends = unpaired(cases)
     right = ends == truth[fact]
     slots = steps.slot_of_edge[facts][fact]
     wrong = ends != starts[fact]

@@ -1,5 +1,6 @@
 """Classes against their parents in conceptual spaces."""
 
+import math
 from dataclasses import dataclass
 from itertools import compress
 
@@ -9,11 +10,21 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.spaces.geometry import EVERYTHING, Space
 from kgcomplete.methods.spaces.student import Student
-from kgcomplete.model.matrices import entries, indicator, mean_rows, ones_where, row_of, transitive_closure
+from kgcomplete.model.matrices import (
+    entries,
+    indicator,
+    largest,
+    mean_rows,
+    ones_where,
+    row_of,
+    scale_columns,
+    transitive_closure,
+)
 from kgcomplete.model.triples import Floats, Ids
 
 _COVERAGE = 0.8
 _CLEARLY = 2  # Standard errors.
+_MOST_CLASSES = 3000  # A point is compared with all the children of a class, so smaller ones count as empty.
 _SAMPLE = 400  # Members that stand for a class.
 
 
@@ -35,7 +46,7 @@ class Contrast:
         """Equation 2 for every point and class at once, as if all were Gaussian. Shape: points × classes."""
         return self.inner.rough_log_density(points) - self.outer.rough_log_density(points)
 
-    def telling_words(self, everyone: csr_array, vectors: csr_array, places: Ids) -> csr_array:
+    def distinctive_words(self, everyone: csr_array, vectors: csr_array, places: Ids) -> csr_array:
         """Weighs the words of each vector that move it towards its class, and that the class clearly has more often."""
         points, groups = _grouping(self.samples)
         uses, sizes = (mean_rows(groups) @ ones_where(everyone[points])).sorted_indices(), np.diff(groups.indptr)
@@ -53,6 +64,7 @@ class Induction:
     """Shapes: `vectors` is points × words, `members` points × classes, and `ancestors` classes × classes."""
 
     def __init__(self, spaces: list[Space], vectors: csr_array, members: csr_array, ancestors: csr_array) -> None:
+        members = _in_largest_classes(members)
         self.spaces, self.vectors, self.members = spaces, vectors, members
         self._instances = members.T.tocsr()
         self._overlap = self._instances @ members
@@ -109,7 +121,7 @@ class Induction:
 
     def contrast(self, parent: int, classes: Ids, spaces: list[Space]) -> Contrast:
         """In the space, of these ever narrower ones, that sets the classes furthest apart. None may be empty."""
-        samples = [points[:: -(-len(points) // _SAMPLE)] for points in map(self.instances, [parent, *classes])]
+        samples = [points[:: math.ceil(len(points) / _SAMPLE)] for points in map(self.instances, [parent, *classes])]
         points, groups = _grouping(samples)
         vectors, whole, parts = self.vectors[points], groups[:1], groups[1:]
 
@@ -124,6 +136,15 @@ class Induction:
             return float(gaps.sum()) / max(gaps.size, 1) * (2 if contrast.space is spaces[-1] else 1)
 
         return max(map(within, spaces), key=separation)
+
+
+def _in_largest_classes(members: csr_array) -> csr_array:
+    sizes = members.sum(axis=0)
+    if np.count_nonzero(sizes) <= _MOST_CLASSES:
+        return members
+    is_large = np.zeros(len(sizes), bool)
+    is_large[largest(sizes, _MOST_CLASSES)] = True
+    return ones_where(scale_columns(members, is_large))
 
 
 def _grouping(samples: list[Ids]) -> tuple[Ids, csr_array]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import WORDS, Features
 from kgcomplete.methods.spaces.descent import grouped
 from kgcomplete.methods.spaces.geometry import EVERYTHING
@@ -48,11 +49,11 @@ def reasons(
         at, typical = inhabited[at], _name(graph, wider)
         distinct, places = np.unique(classes[at], return_inverse=True)
         contrast = induction.contrast(wider, distinct, [induction.level(wider).space])
-        telling = contrast.telling_words(induction.vectors, vectors[at], places.astype(np.int32))
+        distinctive = contrast.distinctive_words(induction.vectors, vectors[at], places.astype(np.int32))
         for row, pair in enumerate(at.tolist()):
-            weights = telling.data[telling.indptr[row] : telling.indptr[row + 1]]
+            weights = distinctive.data[distinctive.indptr[row] : distinctive.indptr[row + 1]]
             best = np.argsort(-weights, kind="stable")[:4]
-            if columns := row_of(telling, row)[best[weights[best] > weights.max(initial=0) / 5]].tolist():
+            if columns := row_of(distinctive, row)[best[weights[best] > weights.max(initial=0) / 5]].tolist():
                 named = _worth_naming(graph, features, columns)
                 text = f"More strongly related to {_phrase(graph, features, named)} than the typical {typical}."
                 found[pair] = Reason(text, features.evidence(graph, int(points[pair]), named))
@@ -69,8 +70,10 @@ def profile(
     inner, outer, conf = level.inner, level.outer, level.conf(located, place)[0]
     figures = np.stack([conf, located[0], inner.mean[place], inner.scale[place], outer.mean[0], outer.scale[0]], axis=1)
     dimensions: dict[str, Dimension] = {}
+    # A stored feature that nothing has any more may come from a source that was unloaded.
+    is_held = np.diff(features.holders(graph.derive(Descriptions)).indptr) > 0
     for axis in np.argsort(-np.abs(conf), kind="stable").tolist():
-        if legible := [column for column in level.space.labels[axis] if features.is_legible(graph, column)]:
+        if legible := [c for c in level.space.labels[axis] if is_held[c] and features.is_legible(graph, c)]:
             label = _phrase(graph, features, _worth_naming(graph, features, legible[:4]))
             dimensions.setdefault(label, Dimension(label, *figures[axis].tolist()))
     return Profile(_name(graph, induction.parents[kind]), list(dimensions.values())[:top])

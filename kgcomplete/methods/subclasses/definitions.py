@@ -7,13 +7,12 @@ import numpy as np
 import scipy
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Reason
-from kgcomplete.methods.sharing import shared_text
-from kgcomplete.methods.subclasses.clues import Clue, Signals, best_under
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
-from kgcomplete.methods.subclasses.wording import LONGEST_NAME, MOST_NAMESAKES, Wording, bags, matrix_of, wording
+from kgcomplete.methods.base import Reason, Signals
+from kgcomplete.methods.subclasses.placing import Placing, best_under
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
+from kgcomplete.methods.subclasses.texts import LONGEST_NAME, MOST_NAMESAKES, ClassTexts, bags
 from kgcomplete.methods.text import STOP_WORDS
-from kgcomplete.model.matrices import entries, highest, overlap, products
+from kgcomplete.model.matrices import entries, highest, matrix_of, overlap, products
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import local_name
 from kgcomplete.model.triples import Ids, IdTriple
@@ -21,69 +20,75 @@ from kgcomplete.model.triples import Ids, IdTriple
 _FEWEST_USES = 5
 
 
-class Definitions(Clue):
+class Definitions(Placing):
     def affinity(self, graph: Snapshot) -> csr_array:
         return graph.derive(_as_parent) + graph.derive(_as_child)
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        words, hierarchy, named = wording(graph), graph.derive(Hierarchy), graph.derive(_as_parent)
-        texts, lengths = words.vectors(words.text), words.text.sum(axis=1)
-        return [
-            highest(products(named, lower, hierarchy.down, upper)),
-            entries(named, lower, upper),
-            entries(shared_text(graph, Mentions).earliness, lower, upper),
-            entries(graph.derive(_as_child), lower, upper),
-            highest(products(named, lower, hierarchy.ancestors, lower)),  # It names a class that it is already under.
-            ((hierarchy.parents * named).sum(axis=0) / (hierarchy.fan + 1))[upper],  # Whether the children name it.
-            np.bincount(named.indices, minlength=graph.size)[upper],
-            overlap(words.name_shares, upper, words.text, lower),
-            overlap(words.name_shares, lower, words.text, upper),
-            highest(named - named * hierarchy.ancestors)[lower],
-            overlap(texts, lower, texts, upper),
-            lengths[lower],
-            lengths[upper],
-        ]
+        texts, taxonomy = graph.derive(ClassTexts), graph.derive(Taxonomy)
+        named = graph.derive(_as_parent)
+        vectors, lengths = texts.vectors(texts.text), texts.text.sum(axis=1)
+        named_by_children = (taxonomy.parents * named).sum(axis=0) / (taxonomy.child_counts + 1)
+        return {
+            "names it or a class under it": highest(products(named, lower, taxonomy.down, upper)),
+            "names it": entries(named, lower, upper),
+            "names it early": entries(texts.derive(MentionedClasses).earliness, lower, upper),
+            "is named by it as a child": entries(graph.derive(_as_child), lower, upper),
+            "names a known ancestor": highest(products(named, lower, taxonomy.ancestors, lower)),
+            "its children name it": named_by_children[upper],
+            "definitions that name it": np.bincount(named.indices, minlength=graph.size)[upper],
+            "upper name in lower text": overlap(texts.name_shares, upper, texts.text, lower),
+            "lower name in upper text": overlap(texts.name_shares, lower, texts.text, upper),
+            "names any new parent": highest(named - named * taxonomy.ancestors)[lower],
+            "likeness of texts": overlap(vectors, lower, vectors, upper),
+            "length of lower text": lengths[lower],
+            "length of upper text": lengths[upper],
+        }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        named, sources = graph.derive(_as_parent), shared_text(graph, Mentions).sources
+        named, sources = graph.derive(_as_parent), graph.derive(ClassTexts).derive(MentionedClasses).sources
         best = best_under(graph, named, lower, upper)[:1]
         if graph.derive(_as_child)[lower, upper] > (named[lower, best[0]] if best else 0):
             source = sources[upper, lower]
             return Reason(f"The definition of {graph.label(upper)} names it: {_quote(graph, source)}", (source,))
         for other in best:
-            source, under = sources[lower, other], "" if other == upper else f", which is under {graph.label(upper)}"
+            source = sources[lower, other]
+            under = "" if other == upper else f", which is under {graph.label(upper)}"
             text = f"Its definition names {graph.label(other)}{under}: {_quote(graph, source)}"
-            return Reason(text, (source, *graph.derive(Hierarchy).path(other, upper)))
+            return Reason(text, (source, *graph.derive(Taxonomy).path(other, upper)))
         return None
 
 
-class Mentions:
+class MentionedClasses:
     """Each place where the definition of one class names another, and the words around it."""
 
-    def __init__(self, graph: Snapshot) -> None:
-        words, pairs, contexts = wording(graph), list[tuple[int, int]](), list[list[Hashable]]()
+    def __init__(self, texts: ClassTexts) -> None:
+        pairs: list[tuple[int, int]] = []
+        contexts: list[list[Hashable]] = []
         self.sources: dict[tuple[int, int], IdTriple] = {}
         earliness: dict[tuple[int, int], float] = {}
-        for source, text in words.definitions.items():
-            for named, place, context in _mentions(words, source[0], text):
+        for source, text in texts.definitions.items():
+            for named, place, context in _mentions(texts, source[0], text):
                 pairs.append((source[0], named))
-                verbatim = local_name(graph.terms[named]) in graph.terms[source[2]]
+                verbatim = local_name(texts.terms[named]) in texts.terms[source[2]]
                 contexts.append([*context, ("property", source[1]), ("class", named), ("verbatim", verbatim)])
                 self.sources.setdefault(pairs[-1], source)
                 earliness.setdefault(pairs[-1], 1 / (1 + place))
         self.defined, self.named = np.array(pairs, np.int32).reshape(-1, 2).T
         [keys] = bags(len(pairs), ((row, key, 1) for row, context in enumerate(contexts) for key in context))
         self.contexts = keys[:, keys.sum(axis=0) >= _FEWEST_USES]
-        self.earliness = matrix_of(earliness, (graph.size, graph.size))
+        self.earliness = matrix_of(earliness, (texts.size, texts.size))
 
 
-def _mentions(words: Wording, own: int, text: list[str]) -> Iterator[tuple[int, int, list[Hashable]]]:
+def _mentions(texts: ClassTexts, own: int, text: list[str]) -> Iterator[tuple[int, int, list[Hashable]]]:
     """Longer names win. In a context, any class's name counts as one word, and the defined class's as another."""
-    tokens, found, start = ["^", "^"], [], 0
+    tokens = ["^", "^"]
+    found = []
+    start = 0
     while start < len(text):
         ends = range(min(start + LONGEST_NAME, len(text)), start, -1)
-        end = next((end for end in ends if tuple(text[start:end]) in words.named), start + 1)
-        classes = words.named.get(tuple(text[start:end]), [])
+        end = next((end for end in ends if tuple(text[start:end]) in texts.named), start + 1)
+        classes = texts.named.get(tuple(text[start:end]), [])
         if own not in classes:
             found += [(len(tokens), named, start, end - start) for named in classes[:MOST_NAMESAKES]]
         tokens.append("<own>" if own in classes else "<class>" if classes else text[start])
@@ -97,12 +102,12 @@ def _mentions(words: Wording, own: int, text: list[str]) -> Iterator[tuple[int, 
 
 
 def _as_parent(graph: Snapshot) -> csr_array:
-    mentions = shared_text(graph, Mentions)
+    mentions = graph.derive(ClassTexts).derive(MentionedClasses)
     return _learned(graph, mentions.defined, mentions.named, mentions.contexts)
 
 
 def _as_child(graph: Snapshot) -> csr_array:
-    mentions = shared_text(graph, Mentions)
+    mentions = graph.derive(ClassTexts).derive(MentionedClasses)
     return _learned(graph, mentions.named, mentions.defined, mentions.contexts)
 
 

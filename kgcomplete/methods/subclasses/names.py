@@ -3,12 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Reason
-from kgcomplete.methods.sharing import shared_text
-from kgcomplete.methods.subclasses.clues import Clue, Signals, best_under
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
-from kgcomplete.methods.subclasses.wording import LONGEST_NAME, MOST_NAMESAKES, Phrase, matrix_of, wording
-from kgcomplete.model.matrices import entries, highest, ones_where, overlap, products, strongest
+from kgcomplete.methods.base import Reason, Signals
+from kgcomplete.methods.subclasses.placing import Placing, best_under
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
+from kgcomplete.methods.subclasses.texts import LONGEST_NAME, MOST_NAMESAKES, ClassTexts, Phrase
+from kgcomplete.model.matrices import entries, highest, matrix_of, ones_where, overlap, products, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids
 
@@ -17,35 +16,40 @@ _ALTERNATIVE, _MODIFIER, _COMPOUND, _HEAD = 0.1, 0.2, 0.5, 1.0
 _MOST_NAMED = 20  # Classes considered for one stem.
 
 
-class Names(Clue):
+class Names(Placing):
     def affinity(self, graph: Snapshot) -> csr_array:
-        return shared_text(graph, _containment) + shared_text(graph, _all_words_within)
+        texts = graph.derive(ClassTexts)
+        return texts.derive(_containment) + texts.derive(_all_words_within)
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        words, hierarchy, holds = wording(graph), graph.derive(Hierarchy), shared_text(graph, _containment)
-        explained, inherited = hierarchy.parents * holds, ones_where(hierarchy.ancestors @ words.name)
-        return [
-            entries(holds, lower, upper),
-            highest(products(holds, lower, hierarchy.down, upper)),
-            highest(products(holds, lower, hierarchy.ancestors, lower)),  # A name that a known ancestor accounts for.
-            (explained.sum(axis=0) / (hierarchy.fan + 1))[upper],  # Whether the children are named after it.
-            overlap(words.name_shares, upper, words.name, lower),
-            overlap(words.name_shares, lower, words.name, upper),
-            entries(shared_text(graph, _all_words_within), lower, upper),
-            highest(products(shared_text(graph, _all_words_within), lower, hierarchy.down, upper)),
-            entries(holds, upper, lower),
-            overlap(words.name_shares - words.name_shares * inherited, lower, words.name, upper),
-            overlap(words.head, lower, words.head, upper),
-            overlap(words.spelling, lower, words.spelling, upper),
-            np.diff(words.name.indptr)[upper],
-        ]
+        texts, taxonomy = graph.derive(ClassTexts), graph.derive(Taxonomy)
+        holds, within = texts.derive(_containment), texts.derive(_all_words_within)
+        in_names_of_children = (taxonomy.parents * holds).sum(axis=0) / (taxonomy.child_counts + 1)
+        in_names_of_ancestors = ones_where(taxonomy.ancestors @ texts.name)
+        unexplained = texts.name_shares - texts.name_shares * in_names_of_ancestors
+        return {
+            "holds its name": entries(holds, lower, upper),
+            "holds a name at or under it": highest(products(holds, lower, taxonomy.down, upper)),
+            "holds the name of a known ancestor": highest(products(holds, lower, taxonomy.ancestors, lower)),
+            "its children are named after it": in_names_of_children[upper],
+            "upper words in lower name": overlap(texts.name_shares, upper, texts.name, lower),
+            "lower words in upper name": overlap(texts.name_shares, lower, texts.name, upper),
+            "has all its words": entries(within, lower, upper),
+            "has all the words of a name at or under it": highest(products(within, lower, taxonomy.down, upper)),
+            "is held by its name": entries(holds, upper, lower),
+            "shared words that no ancestor has": overlap(unexplained, lower, texts.name, upper),
+            "same head noun": overlap(texts.head, lower, texts.head, upper),
+            "likeness of spelling": overlap(texts.spelling, lower, texts.spelling, upper),
+            "length of upper name": np.diff(texts.name.indptr)[upper],
+        }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        holds, labels = shared_text(graph, _containment), wording(graph).labels
+        texts = graph.derive(ClassTexts)
+        holds, labels = texts.derive(_containment), texts.labels
         for named in best_under(graph, holds, lower, upper)[:1]:
             how = "is built on" if holds[lower, named] >= _HEAD else "contains"
             under = "" if named == upper else f", which is under {graph.label(upper)}"
-            evidence = (*labels.get(lower, ()), *labels.get(named, ()), *graph.derive(Hierarchy).path(named, upper))
+            evidence = (*labels.get(lower, ()), *labels.get(named, ()), *graph.derive(Taxonomy).path(named, upper))
             own, theirs = _matching_names(graph, lower, named)
             return Reason(f"{own} {how} {theirs} {graph.label(named)}{under}.", evidence)
         return None
@@ -53,16 +57,16 @@ class Names(Clue):
 
 def _matching_names(graph: Snapshot, lower: int, named: int) -> tuple[str, str]:
     """How to refer to the two names. A reader who sees only the labels cannot follow a match between synonyms."""
-    own, theirs = ([" ".join(name) for name in wording(graph).names[c]] for c in (lower, named))
+    own, theirs = ([" ".join(name) for name in graph.derive(ClassTexts).names[c]] for c in (lower, named))
     matches = [(i, j) for i, name in enumerate(own) for j, part in enumerate(theirs) if part and part in name]
     i, j = min(matches, key=sum, default=(0, 0))
     return f"Its other name '{own[i]}'" if i else "Its name", f"'{theirs[j]}', another name of" if j else "the name of"
 
 
-def _containment(graph: Snapshot) -> csr_array:
+def _containment(texts: ClassTexts) -> csr_array:
     """From each class to those whose whole name is part of its own."""
-    words, found = wording(graph), dict[tuple[int, int], float]()
-    for own, names in words.names.items():
+    found: dict[tuple[int, int], float] = {}
+    for own, names in texts.names.items():
         for name, head in names.items():
             parts: dict[Phrase, float] = {(head[start:],): _COMPOUND for start in range(2, len(head) - 3)}
             for end in range(1, len(name) + 1):
@@ -71,18 +75,17 @@ def _containment(graph: Snapshot) -> csr_array:
             if "and" in name or "or" in name:  # "Fruit or vegetable" is wider than "vegetable".
                 parts = dict.fromkeys(parts, _ALTERNATIVE)
             for part, strength in parts.items():
-                for other in words.named.get(part, [])[:MOST_NAMESAKES]:
+                for other in texts.named.get(part, [])[:MOST_NAMESAKES]:
                     if other != own:
                         found[own, other] = max(strength, found.get((own, other), 0))
-    return matrix_of(found, (graph.size, graph.size))
+    return matrix_of(found, (texts.size, texts.size))
 
 
-def _all_words_within(graph: Snapshot) -> csr_array:
+def _all_words_within(texts: ClassTexts) -> csr_array:
     """From each class to those whose stems are all in its name, in any order: the share of its name that they are."""
-    words = wording(graph)
     # A name is within another only if its rarest stem is, which keeps the pairs few.
-    lower, upper = (words.name @ strongest(strongest(words.name_shares, 1).T.tocsr(), _MOST_NAMED)).nonzero()
-    within = (overlap(words.name_shares, upper, words.name, lower) > 0.8) & (lower != upper)
+    lower, upper = (texts.name @ strongest(strongest(texts.name_shares, 1).T.tocsr(), _MOST_NAMED)).nonzero()
+    within = (overlap(texts.name_shares, upper, texts.name, lower) > 0.8) & (lower != upper)
     lower, upper = lower[within], upper[within]
-    shares = overlap(words.name_shares, lower, words.name, upper)
-    return csr_array((shares, (lower, upper)), shape=(graph.size, graph.size))
+    shares = overlap(texts.name_shares, lower, texts.name, upper)
+    return csr_array((shares, (lower, upper)), shape=(texts.size, texts.size))

@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgcomplete.methods.subclasses.texts import ClassTexts
 from kgcomplete.methods.text import STOP_WORDS, words
 from kgcomplete.model.matrices import indicator, ones_where
-from kgcomplete.model.snapshot import Snapshot
 
 _PREFIXES = ("non", "un", "anti", "pseudo", "an", "a", "ab", "dis", "in", "im", "ir", "il")
 _SHORTEST_ROOT = 4  # So that an anion is still an ion.
@@ -18,9 +18,9 @@ _DENIED_BY_PREVIOUS = frozenset(("non", "not", "un", "anti", "pseudo", "pre", "p
 _MOST_NAMESAKES = 20
 
 
-def opposites(graph: Snapshot) -> csr_array:
+def opposites(texts: ClassTexts) -> csr_array:
     """Both ways between two classes, where one's name has all the words of the other's, and denies some."""
-    labels = {c: graph.label(c)[:200] for c in graph.classes.tolist()}
+    labels = {c: texts.label(c)[:200] for c in texts.classes.tolist()}
     names = {c: set(words(label)) - STOP_WORDS for c, label in labels.items()}
     having = defaultdict(list)
     for c in sorted(names, key=lambda c: len(names[c])):
@@ -33,7 +33,7 @@ def opposites(graph: Snapshot) -> csr_array:
             affirming = (other for other in having[word][:_MOST_NAMESAKES] if word not in _denied(labels[other]))
             pairs += [(c, other) for other in affirming if names[other] <= names[c] | denied]
     first, second = np.array(pairs, np.int32).reshape(-1, 2).T
-    one_way = indicator(first, second, (graph.size, graph.size))
+    one_way = indicator(first, second, (texts.size, texts.size))
     return ones_where(one_way + one_way.T)
 
 

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.methods.subclasses.clues import Clue, Signals
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
+from kgcomplete.methods.base import Signals
+from kgcomplete.methods.subclasses.placing import Placing
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.model.matrices import overlap, scale_columns, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids
@@ -12,35 +13,40 @@ from kgcomplete.model.triples import Ids
 _SIBLINGS = 30
 
 
-class Position(Clue):
+class Position(Placing):
+    gives_reasons = False
+
     def affinity(self, graph: Snapshot) -> csr_array:
         """Classes without a parent count as siblings of each other."""
-        hierarchy = graph.derive(Hierarchy)
-        roots = np.isin(np.arange(graph.size), graph.classes) & (hierarchy.up.sum(axis=1) == 1)
-        families = hstack([hierarchy.parents, csr_array(roots[:, None])], format="csr")
-        return families @ strongest(scale_columns(families.T.tocsr(), hierarchy.fan + 0.5), _SIBLINGS)
+        taxonomy = graph.derive(Taxonomy)
+        roots = np.isin(np.arange(graph.size), graph.classes) & (taxonomy.up.sum(axis=1) == 1)
+        families = hstack([taxonomy.parents, csr_array(roots[:, None])], format="csr")
+        return families @ strongest(scale_columns(families.T.tocsr(), taxonomy.child_counts + 0.5), _SIBLINGS)
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        hierarchy = graph.derive(Hierarchy)
-        parents, ancestors = hierarchy.parents, hierarchy.ancestors
-        fan, depth, count = hierarchy.fan, np.diff(ancestors.indptr), np.diff(parents.indptr)
-        above_both, missing = overlap(ancestors, lower, ancestors, upper), hierarchy.steps_missing(lower, upper)
+        taxonomy = graph.derive(Taxonomy)
+        parents, ancestors, children = taxonomy.parents, taxonomy.ancestors, taxonomy.child_counts
+        depth, parent_count = np.diff(ancestors.indptr), np.diff(parents.indptr)
+        above_both = overlap(ancestors, lower, ancestors, upper)
         parents_of_both = overlap(parents, lower, parents, upper)
-        nephews = (parents @ (hierarchy.children @ (fan + 0.3)) - count * fan)[lower]
-        return [
-            (fan[upper] + 0.3) / (nephews + 1) * (missing == 0),  # Its share of the places one level down.
-            fan[upper],
-            hierarchy.sizes[upper],
-            count[lower],
-            depth[lower],
-            depth[upper] - above_both,
-            depth[lower] - above_both,
-            missing,
-            parents_of_both,
-            overlap(parents, lower, scale_columns(parents, fan), upper) / parents_of_both.clip(min=1),
-            overlap(parents, lower, (hierarchy.children @ parents).sorted_indices(), upper) / (fan[upper] + 1),
-            hierarchy.among_children(count - 1)[upper],
-        ]
+        missing = taxonomy.steps_missing(lower, upper)
+        nephews = (parents @ (taxonomy.children @ (children + 0.3)) - parent_count * children)[lower]
+        siblings = overlap(parents, lower, scale_columns(parents, children), upper)
+        common_children = overlap(parents, lower, (taxonomy.children @ parents).sorted_indices(), upper)
+        return {
+            "share of the places one level down": (children[upper] + 0.3) / (nephews + 1) * (missing == 0),
+            "children of upper": children[upper],
+            "descendants of upper": taxonomy.sizes[upper],
+            "parents of lower": parent_count[lower],
+            "depth of lower": depth[lower],
+            "ancestors of upper alone": depth[upper] - above_both,
+            "ancestors of lower alone": depth[lower] - above_both,
+            "steps missing": missing,
+            "parents of both": parents_of_both,
+            "children of those parents": siblings / parents_of_both.clip(min=1),
+            "its children that share a parent with lower": common_children / (children[upper] + 1),
+            "further parents of its children": taxonomy.among_children(parent_count - 1)[upper],
+        }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> None:
         """Place alone is no reason: it would put every animal under the largest kind of animal."""

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Reason
-from kgcomplete.methods.subclasses.clues import Clue, Signals
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
-from kgcomplete.methods.subclasses.wording import tf_idf
+from kgcomplete.methods.base import Reason, Signals
+from kgcomplete.methods.subclasses.placing import Placing
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
+from kgcomplete.methods.subclasses.texts import tf_idf
 from kgcomplete.model.matrices import ones_where, overlap, row_of, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple
@@ -41,27 +41,27 @@ class Traits:
         self.linked = links + links.T
 
 
-class Properties(Clue):
+class Properties(Placing):
     def affinity(self, graph: Snapshot) -> csr_array:
         vectors = graph.derive(Traits).vectors
         return strongest(vectors, 10) @ strongest(graph.derive(_typical).T.tocsr(), _HOLDERS)
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        traits, hierarchy = graph.derive(Traits), graph.derive(Hierarchy)
+        traits, taxonomy = graph.derive(Traits), graph.derive(Taxonomy)
         vectors, counts = traits.vectors, np.diff(traits.vectors.indptr)
-        return [
-            overlap(vectors, lower, graph.derive(_typical), upper),
-            overlap(vectors, lower, vectors, upper),
-            overlap(ones_where(vectors), lower, vectors.power(2), upper),  # The share of the upper class's traits.
-            overlap(traits.linked, lower, hierarchy.children, upper),
-            counts[lower],
-            counts[upper],
-            hierarchy.among_children(counts > 0)[upper],
-        ]
+        return {
+            "likeness to it and its children": overlap(vectors, lower, graph.derive(_typical), upper),
+            "likeness to it": overlap(vectors, lower, vectors, upper),
+            "share of its traits": overlap(ones_where(vectors), lower, vectors.power(2), upper),
+            "links to its children": overlap(traits.linked, lower, taxonomy.children, upper),
+            "traits of lower": counts[lower],
+            "traits of upper": counts[upper],
+            "its children have traits": taxonomy.among_children(counts > 0)[upper],
+        }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        traits, hierarchy = graph.derive(Traits), graph.derive(Hierarchy)
-        others = np.append(row_of(hierarchy.children, upper), upper)
+        traits, taxonomy = graph.derive(Traits), graph.derive(Taxonomy)
+        others = np.append(row_of(taxonomy.children, upper), upper)
         alike = overlap(traits.vectors, np.full_like(others, lower), traits.vectors, others)
         other = int(others[alike.argmax()])
         common = [t for t in traits.of.get(lower, ()) if t in traits.of.get(other, ()) and t[2] != ANY][:3]
@@ -70,12 +70,12 @@ class Properties(Clue):
         said = listing(f"'{form.format(graph.label(p), graph.label(value))}'" for form, p, value in common)
         under = "" if other == upper else f", which is under {graph.label(upper)}"
         evidence = [traits.of[c][trait] for trait in common for c in (lower, other)]
-        return Reason(f"It shares {said} with {graph.label(other)}{under}.", (*evidence, *hierarchy.path(other, upper)))
+        return Reason(f"It shares {said} with {graph.label(other)}{under}.", (*evidence, *taxonomy.path(other, upper)))
 
 
 def _typical(graph: Snapshot) -> csr_array:
     vectors = graph.derive(Traits).vectors
-    return unit_rows(vectors + graph.derive(Hierarchy).children @ vectors).sorted_indices()
+    return unit_rows(vectors + graph.derive(Taxonomy).children @ vectors).sorted_indices()
 
 
 def _restrictions(graph: Snapshot) -> Iterator[tuple[int, tuple[str, int, int], IdTriple]]:

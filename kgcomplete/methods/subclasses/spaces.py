@@ -6,13 +6,14 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Method, Reason
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.spaces.descent import descend, grouped, signals
 from kgcomplete.methods.spaces.geometry import Space, fit_spaces
 from kgcomplete.methods.spaces.induction import Contrast, Induction
 from kgcomplete.methods.spaces.reasons import reasons
-from kgcomplete.methods.subclasses.clues import best_answers
+from kgcomplete.methods.subclasses.placing import best_answers
 from kgcomplete.model.matrices import indicator, row_of, scale_rows, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -32,15 +33,21 @@ class Spaces(Method):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         features = Features.fit(graph)
         members = graph.strict_ancestors, graph.types
-        return earlier or cls(features, *(fit_spaces(features.matrix(graph), m, options.seed) for m in members))
+        return earlier or cls(
+            features, *(fit_spaces(features.matrix(graph.derive(Descriptions)), m, options.seed) for m in members)
+        )
 
     def points(self, graph: Snapshot) -> Induction:
         """Variant 1: the members of a class are its subclasses."""
-        return Induction(self.of_classes, self.features.matrix(graph), graph.strict_ancestors, graph.ancestors)
+        return Induction(
+            self.of_classes, self.features.matrix(graph.derive(Descriptions)), graph.strict_ancestors, graph.ancestors
+        )
 
     def clouds(self, graph: Snapshot) -> Induction:
         """Variant 2: the members of a class are its instances."""
-        return Induction(self.of_instances, self.features.matrix(graph), graph.types, graph.ancestors)
+        return Induction(
+            self.of_instances, self.features.matrix(graph.derive(Descriptions)), graph.types, graph.ancestors
+        )
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         return best_answers(graph, graph.derive(self._affinity), questions, top)
@@ -56,7 +63,7 @@ class Spaces(Method):
         through_instances = sample @ (descended(graph.derive(self.clouds), np.unique(sample.indices)) + graph.types)
         return descended(graph.derive(self.points), graph.classes) + through_instances
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         lower, _, upper = triples.T
         clouds, sample = graph.derive(self.clouds), graph.derive(instance_sample)
         as_cloud = np.full(len(triples), np.nan, np.float32)
@@ -65,7 +72,7 @@ class Spaces(Method):
             at, level = inhabited[places], clouds.level(parent)
             terms = inclusion(level, clouds.vectors, sample[lower[at]], np.searchsorted(level.classes, upper[at]))
             as_cloud[at] = terms.sum(axis=1) / max(terms.shape[1], 1)
-        return np.column_stack([signals(graph.derive(self.points), lower, upper), as_cloud])
+        return signals(graph.derive(self.points), lower, upper) | {"inclusion of its instances": as_cloud}
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         lower, _, upper = triples.T

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
-from kgcomplete.methods.sharing import shared_text
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
+from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.subclasses.opposites import opposites
 from kgcomplete.methods.subclasses.resemblance import nearest_classes
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
+from kgcomplete.methods.subclasses.texts import ClassTexts
 from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.methods.text import words
 from kgcomplete.model.matrices import (
@@ -29,6 +30,7 @@ from kgcomplete.model.vocabulary import DISJOINT, NOTHING, SUBCLASS, THING, TYPE
 _SHARE = 1 / 8
 _FAMILIAR = 0.1  # A cosine. Being more alike than this does not make having a parent likelier.
 _FEW_FACTS = 150
+_MOST_SIBLINGS = 500  # Of one family, the classes that a trial may choose as a wrong parent.
 _EFFORTS = {"quick": (4, 2000), "normal": (16, 8000), "thorough": (48, 40_000)}  # Most trials, and facts in all.
 # What becomes of a class whose parent is hidden: it stays under that parent's parents, or goes under a class near
 # the parent, or just loses that parent.
@@ -55,7 +57,7 @@ class Subclasses(Task):
 
     def facts(self, graph: Snapshot) -> Triples:
         stated = graph.hierarchy_facts[graph.stated.contains(graph.hierarchy_facts)]
-        s, o = graph.derive(Hierarchy).standing_for[stated[:, ::2].T]
+        s, o = graph.derive(Taxonomy).representative[stated[:, ::2].T]
         direct = (entries(graph.parents, s, o) > 0) & graph.guessable[s] & graph.guessable[o]
         return distinct(stack(s, graph.derive(_properties)[s], o)[direct])
 
@@ -72,15 +74,18 @@ class Subclasses(Task):
         """Some end up in another branch instead, or just lose that parent. A stripped leaf keeps only its text."""
         fates = random.choice(len(_FATES), len(hidden), p=_FATES)
         instead = _lifted(graph, hidden[fates == _LIFTED]) + _moved(graph, hidden[fates == _MOVED], random)
-        new = stripped[graph.derive(Hierarchy).fan[stripped[:, 0]] == 0, 0]
+        new = stripped[graph.derive(Taxonomy).child_counts[stripped[:, 0]] == 0, 0]
         asserted = _rearranged(graph, np.concatenate([hidden, stripped]), instead)
         is_link = (asserted[:, 2] < graph.size) & (asserted[:, 2] != graph.terms.id(THING))
         return asserted.compress(~(is_link & np.isin(asserted[:, ::2], new).any(axis=1)), axis=0)
 
+    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
+        return [graph.derive(ClassTexts)]
+
     def questions(self, graph: Snapshot) -> Triples:
         """A class that the graph only points to, such as one of another vocabulary, is not the user's to place."""
         classes = np.flatnonzero(graph.derive(_placeable))
-        classes = classes[graph.derive(Hierarchy).standing_for[classes] == classes]
+        classes = classes[graph.derive(Taxonomy).representative[classes] == classes]
         if np.isin(classes, graph.attributes[:, 0]).mean() > 0.5:
             classes = classes[np.isin(classes, np.concatenate([graph.asserted[:, 0], graph.type_facts[:, 2]]))]
         return stack(classes, graph.derive(_properties)[classes], ANY)
@@ -89,21 +94,22 @@ class Subclasses(Task):
         return entries(graph.ancestors, triples[:, 0], triples[:, 2]) > 0
 
     def is_sensible(self, graph: Snapshot, triples: Triples) -> Mask:
-        hierarchy, properties = graph.derive(Hierarchy), graph.derive(_properties)
-        (s, o), up, names = hierarchy.standing_for[triples[:, ::2].T], hierarchy.up, shared_text(graph, _names)
+        taxonomy, properties = graph.derive(Taxonomy), graph.derive(_properties)
+        s, o = taxonomy.representative[triples[:, ::2].T]
+        names = graph.derive(ClassTexts).derive(_names)
         sensible: Mask = graph.derive(_placeable)[triples[:, ::2]].all(axis=1) & ~graph.derive(_left_to_deduction)[o]
-        sensible &= (properties[s] == properties[o]) & (entries(up, o, s) == 0)
+        sensible &= (properties[s] == properties[o]) & (entries(taxonomy.up, o, s) == 0)
         sensible &= names[s] != names[o]  # Duplicates or homonyms.
-        sensible &= overlap(up, o, graph.derive(_excluded), s) == 0
+        sensible &= overlap(taxonomy.up, o, graph.derive(_excluded), s) == 0
         return sensible
 
     def situations(self, graph: Snapshot, triples: Triples) -> Situations:
-        hierarchy = graph.derive(Hierarchy)
-        lower, upper = hierarchy.standing_for[triples[:, ::2].T]
+        taxonomy = graph.derive(Taxonomy)
+        lower, upper = taxonomy.representative[triples[:, ::2].T]
         questions = stack(triples[:, 0], triples[:, 1], ANY)
         is_open = self.answer_counts(graph, questions) == 0
-        is_sibling = overlap(hierarchy.parents, lower, hierarchy.parents, upper) > 0
-        is_in_branch = overlap(hierarchy.parents, lower, hierarchy.ancestors, upper) > 0
+        is_sibling = overlap(taxonomy.parents, lower, taxonomy.parents, upper) > 0
+        is_in_branch = overlap(taxonomy.parents, lower, taxonomy.ancestors, upper) > 0
         kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], ELSEWHERE).astype(np.int32)
         return Situations(
             questions, is_open, self.most_answers(graph, questions), upper, kind, graph.derive(_statements)[lower]
@@ -118,13 +124,13 @@ class Subclasses(Task):
     def familiarity(self, graph: Snapshot, questions: Triples) -> Floats:
         """How like a class in the hierarchy it is, and how little lies under it: a root has no parent."""
         lower = questions[:, 0]
-        below = graph.derive(Hierarchy).sizes[lower]
+        below = graph.derive(Taxonomy).sizes[lower]
         return np.column_stack([graph.derive(_likeness_to_placed)[lower], -below]).astype(np.float32)
 
 
 def _rearranged(graph: Snapshot, gone: Triples, instead: csr_array) -> Triples:
     """The asserted triples, with some parents gone and others in their place."""
-    same, properties = graph.derive(Hierarchy).equivalents, graph.derive(_properties)
+    same, properties = graph.derive(Taxonomy).equivalents, graph.derive(_properties)
     left = transitive_closure(ones_where(graph.parents - same @ graph.matrix(gone) @ same) + instead + same)
     # Sources often spell out distant ancestors too, and these would give the hidden steps away.
     asserted = graph.unmirrored(graph.asserted)
@@ -136,24 +142,31 @@ def _rearranged(graph: Snapshot, gone: Triples, instead: csr_array) -> Triples:
 
 
 def _lifted(graph: Snapshot, facts: Triples) -> csr_array:
-    hierarchy = graph.derive(Hierarchy)
-    return graph.matrix(facts) @ hierarchy.equivalents @ hierarchy.parents
+    taxonomy = graph.derive(Taxonomy)
+    return graph.matrix(facts) @ taxonomy.equivalents @ taxonomy.parents
 
 
 def _moved(graph: Snapshot, facts: Triples, random: np.random.Generator) -> csr_array:
     """From the class of each fact to a wrong parent: a sibling, an uncle or a cousin of the right one."""
-    hierarchy, (lower, _, upper) = graph.derive(Hierarchy), facts.T
-    grandparents = hierarchy.parents[upper]
-    uncles = grandparents @ hierarchy.parents @ hierarchy.children
-    near = uncles + (grandparents + uncles) @ hierarchy.children
-    near = ones_where(ones_where(near) - hierarchy.up[lower] - hierarchy.down[lower] - hierarchy.down[upper])
-    near.data = random.random(near.nnz, np.float32) ** (1 / (hierarchy.fan[near.indices] + 0.1))  # Large ones mostly.
+    taxonomy = graph.derive(Taxonomy)
+    lower, _, upper = facts.T
+    weights = taxonomy.child_counts + 0.1  # Large classes are chosen most.
+    children = strongest(scale_columns(taxonomy.children, weights), _MOST_SIBLINGS)
+    grandparents = taxonomy.parents[upper]
+    uncles = grandparents @ taxonomy.parents @ children
+    near = ones_where(uncles + (grandparents + uncles) @ children)
+    rows, others = near.nonzero()
+    is_above = entries(taxonomy.up, lower[rows], others) > 0
+    is_below = entries(taxonomy.up, others, upper[rows]) > 0
+    is_wrong = ~is_above & ~is_below
+    near = indicator(rows[is_wrong], others[is_wrong], near.shape)
+    near.data = random.random(near.nnz, np.float32) ** (1 / weights[near.indices])
     rows, wrong = strongest(near, 1).nonzero()
     return indicator(lower[rows], wrong, graph.parents.shape)
 
 
 def _most_parents(graph: Snapshot) -> int:
-    return usual_most(graph.derive(Hierarchy).parents)
+    return usual_most(graph.derive(Taxonomy).parents)
 
 
 def _statements(graph: Snapshot) -> Floats:
@@ -163,9 +176,9 @@ def _statements(graph: Snapshot) -> Floats:
 
 
 def _likeness_to_placed(graph: Snapshot) -> Floats:
-    hierarchy = graph.derive(Hierarchy)
-    is_placed = hierarchy.up.sum(axis=1) + hierarchy.sizes > 2
-    return highest(scale_columns(nearest_classes(graph), is_placed)).clip(max=_FAMILIAR)
+    taxonomy = graph.derive(Taxonomy)
+    is_placed = taxonomy.up.sum(axis=1) + taxonomy.sizes > 2
+    return highest(scale_columns(graph.derive(ClassTexts).derive(nearest_classes), is_placed)).clip(max=_FAMILIAR)
 
 
 def _placeable(graph: Snapshot) -> Mask:
@@ -184,11 +197,11 @@ def _left_to_deduction(graph: Snapshot) -> Mask:
     return np.isin(np.arange(graph.size), np.setdiff1d(defined, o[p == graph.terms.id(SUBCLASS)]))
 
 
-def _names(graph: Snapshot) -> Ids:
+def _names(texts: ClassTexts) -> Ids:
     """A number for each class, the same for those whose labels are equal."""
-    labels = [" ".join(words(graph.label(c))) for c in graph.classes.tolist()]
-    numbers = np.zeros(graph.size, np.int32)
-    numbers[graph.classes] = np.unique(np.array(labels, object), return_inverse=True)[1]
+    labels = [" ".join(words(texts.label(c))) for c in texts.classes.tolist()]
+    numbers = np.zeros(texts.size, np.int32)
+    numbers[texts.classes] = np.unique(np.array(labels, object), return_inverse=True)[1]
     return numbers
 
 
@@ -213,9 +226,9 @@ def _excluded(graph: Snapshot) -> csr_array:
 
     def either_way(predicate: Term) -> csr_array:
         stated = graph.having(predicate)
-        pairs = hierarchy.equivalents @ graph.matrix(stated[stated[:, 2] < graph.size]) @ hierarchy.equivalents
+        pairs = taxonomy.equivalents @ graph.matrix(stated[stated[:, 2] < graph.size]) @ taxonomy.equivalents
         return pairs + pairs.T
 
-    hierarchy = graph.derive(Hierarchy)
-    denied = ones_where(shared_text(graph, opposites) - hierarchy.up)
-    return ones_where(hierarchy.up @ either_way(DISJOINT) + either_way(term("skos:related")) + denied)
+    taxonomy = graph.derive(Taxonomy)
+    denied = ones_where(graph.derive(ClassTexts).derive(opposites) - taxonomy.up)
+    return ones_where(taxonomy.up @ either_way(DISJOINT) + either_way(term("skos:related")) + denied)

@@ -15,9 +15,9 @@ class Companions(Voting):
 
     floor = 0.3**4
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         own, votes = graph.own_types, shares(graph, graph.types, self.classes, 0.005)
-        return [Ballot(own, votes.power(4), growth=4), Ballot(mean_rows(own), votes)]
+        return {"surest classes": Ballot(own, votes.power(4), growth=4), "mean class": Ballot(mean_rows(own), votes)}
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         return from_own_class(graph, thing, voters[0], kind)

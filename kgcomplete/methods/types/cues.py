@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import record, speaks_for
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, shares
@@ -13,14 +14,14 @@ from kgcomplete.model.matrices import at_least, row_of, scale_columns
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 
-_GROUPS = (
-    ("word",),
-    ("opening",),
-    ("name", "first", "ending", "shape"),
-    ("head", "genus"),
-    ("has", "of"),
-    ("to", "from", "value"),
-)
+_GROUPS = {
+    "words": ("word",),
+    "opening words": ("opening",),
+    "name": ("name", "first", "ending", "shape"),
+    "head nouns": ("head", "genus"),
+    "properties": ("has", "of"),
+    "values": ("to", "from", "value"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +35,20 @@ class Cues(Voting):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         return cls(inhabited(graph), density(graph), Features.fit(graph))
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
-        present = self.features.present(graph)
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
+        present = self.features.present(graph.derive(Descriptions))
         votes = shares(graph, present, self.classes, 0.08).power(4)
-        groups = (at_least(scale_columns(present, np.isin(self.features.kinds, kinds)), 1) for kinds in _GROUPS)
-        return [Ballot(voters, votes, growth=4) for voters in (present, *groups)]
+        ballots = {"all features": Ballot(present, votes, growth=4)}
+        for name, kinds in _GROUPS.items():
+            voters = at_least(scale_columns(present, np.isin(self.features.kinds, kinds)), 1)
+            ballots[name] = Ballot(voters, votes, growth=4)
+        return ballots
 
     def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
         return speaks_for(graph, self.features, voter, thing, kind)
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
-        cue, peers = voters[0], row_of(self.features.holders(graph), voters[0])
+        cue, peers = voters[0], row_of(self.features.holders(graph.derive(Descriptions)), voters[0])
         counts, share = record(graph, peers, kind)
         text = f"{self.features.clause(graph, cue)}, and {counts}."
         return Reason(text[0].upper() + text[1:], self.features.evidence(graph, thing, [cue]), share)

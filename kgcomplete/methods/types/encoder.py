@@ -9,10 +9,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.observations import observe
-from kgcomplete.methods.sharing import shared
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.types.reasons import memberships
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, typed_things
+from kgcomplete.methods.types.votes import Ballot, Voting, density, largest_classes, typed_things
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.settings import Options
@@ -37,17 +36,22 @@ class Encoder(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        vectors, classes, typed = shared(graph, _encode), inhabited(graph), graph.derive(typed_things)
+        vectors = graph.derive(Descriptions).derive(_encode)
+        classes, typed = largest_classes(graph), graph.derive(typed_things)
         x = vectors[typed]
         moments = x.T @ graph.types[typed][:, classes]
         weights = np.linalg.solve(x.T @ x + _PENALTY * np.eye(x.shape[1], dtype=np.float32), moments)
         centres = moments + vectors[classes].T
         return cls(classes, density(graph), vectors, weights, centres / np.linalg.norm(centres, axis=0).clip(min=1e-9))
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         voters = csr_array(np.pad(self.vectors, ((0, graph.size - len(self.vectors)), (0, 0))))
         labels = np.ascontiguousarray(self.vectors[self.classes].T)
-        return [Ballot(voters, self.weights), Ballot(voters, self.centres, growth=0), Ballot(voters, labels, growth=0)]
+        return {
+            "regression": Ballot(voters, self.weights),
+            "likeness to members": Ballot(voters, self.centres, growth=0),
+            "likeness to label": Ballot(voters, labels, growth=0),
+        }
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason | None:
         peers = row_of(graph.members, kind)
@@ -59,7 +63,7 @@ class Encoder(Voting):
         return Reason(text, memberships(graph, [(peer, kind) for peer in alike]))
 
 
-def _encode(graph: Snapshot) -> Floats:
+def _encode(descriptions: Descriptions) -> Floats:
     try:
         from sentence_transformers import SentenceTransformer
 
@@ -69,9 +73,10 @@ def _encode(graph: Snapshot) -> Floats:
     except OSError as error:
         raise RequestError(f"The sentence encoder cannot be loaded: {error}") from None
     model.max_seq_length = _TOKENS
-    texts, triples = defaultdict(list), observe(graph).triples
-    for s, _, o in triples[triples[:, 2] >= graph.size].tolist():
-        if graph.terms[o][0] == '"' and not datatype_of(graph.terms[o]):
-            texts[s].append(text_of(graph.terms[o]))
-    described = [f"{graph.label(s)}. {max(texts[s], key=len, default='')}" for s in range(graph.size)]
+    terms, triples = descriptions.terms, descriptions.triples
+    texts = defaultdict(list)
+    for s, _, o in triples[triples[:, 2] >= descriptions.size].tolist():
+        if terms[o][0] == '"' and not datatype_of(terms[o]):
+            texts[s].append(text_of(terms[o]))
+    described = [f"{descriptions.label(s)}. {max(texts[s], key=len, default='')}" for s in range(descriptions.size)]
     return np.asarray(model.encode(described, normalize_embeddings=True, show_progress_bar=False), np.float32)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgcomplete.methods.base import Reason
+from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.types.reasons import from_own_class
 from kgcomplete.methods.types.votes import Ballot, Voting, nearest_parent
 from kgcomplete.model.matrices import scale_columns, scale_rows
@@ -19,19 +19,21 @@ class Hierarchy(Voting):
     floor = 0.2
     last_resort = True
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         size = graph.class_sizes
         children = scale_rows(scale_columns(graph.parents.T.tocsr(), size), 1 / (size + 1))
-        return [Ballot(graph.own_types, children[:, self.classes], growth=0)]
+        return {"share of a narrowest class": Ballot(graph.own_types, children[:, self.classes], growth=0)}
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         thing, _, kind = triples.T
-        size, own, parent = graph.class_sizes, graph.own_types, graph.derive(nearest_parent)[kind]
-        final, company, activity = graph.derive(_habits)
+        size, own = graph.class_sizes, graph.own_types
+        parent = graph.derive(nearest_parent)[kind]
+        often_narrowest, narrowest_of_members, links = graph.derive(_statistics)
         above, known = graph.ancestors[kind], graph.types[thing]
-        reached, refined = above.multiply(known).sum(axis=1), above.multiply(own[thing])
-        signals = {
-            "share of a narrowest class": super().score(graph, triples)[:, 0],
+        reached = above.multiply(known).sum(axis=1)
+        refined = above.multiply(own[thing])
+        return {
+            "share of a narrowest class": super().score(graph, triples)["share of a narrowest class"],
             "share of its parent": size[kind] / np.where(parent == ANY, size.max(), size[parent] + 1),
             "size": size[kind] / graph.types.nnz,
             "depth": np.diff(above.indptr),
@@ -39,19 +41,19 @@ class Hierarchy(Voting):
             "classes of the thing elsewhere": np.diff(known.indptr) - reached,
             "narrowest classes": np.diff(own.indptr)[thing],
             "narrowest classes that it refines": refined.sum(axis=1),
-            "how often those are narrowest": refined @ final,
-            "how often all its narrowest are": own[thing] @ final,
-            "how often the class is narrowest": final[kind],
-            "narrowest classes of its members": company[kind] / self.density,
-            "links": activity[thing],
+            "how often those are narrowest": refined @ often_narrowest,
+            "how often all its narrowest are": own[thing] @ often_narrowest,
+            "how often the class is narrowest": often_narrowest[kind],
+            "narrowest classes of its members": narrowest_of_members[kind] / self.density,
+            "links": links[thing],
         }
-        return np.column_stack(list(signals.values())).astype(np.float32)
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         return from_own_class(graph, thing, voters[0], kind)
 
 
-def _habits(graph: Snapshot) -> tuple[Floats, Floats, Floats]:
+def _statistics(graph: Snapshot) -> tuple[Floats, Floats, Floats]:
+    """By class, how often it is a member's narrowest, and how many narrowest such members have. By thing, its links."""
     own = graph.own_types
     direct = own.sum(axis=0)
     links = np.bincount(graph.links[:, ::2].ravel(), minlength=graph.size).astype(np.float32)

@@ -8,9 +8,11 @@ import scipy
 from scipy.sparse import hstack
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import speaks_for
-from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, typed_things
+from kgcomplete.methods.types.votes import Ballot, Voting, density, largest_classes, typed_things
+from kgcomplete.model.matrices import largest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids
@@ -23,7 +25,7 @@ _CLASS_PENALTY = 50
 
 @dataclass(frozen=True, eq=False)
 class Linear(Voting):
-    """W = (XᵀX + λI)⁻¹ XᵀY on the most telling features: one dense solve serves every class.
+    """W = (XᵀX + λI)⁻¹ XᵀY on the weightiest features: one dense solve serves every class.
 
     A second tally also learns from the thing's other classes. Regressing each class's residual on the others' takes
     one more inversion: B = −P / diag(P), where P is the precision of the residuals (EASE, Steck 2019).
@@ -38,26 +40,32 @@ class Linear(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        features, classes, typed = Features.fit(graph), inhabited(graph), graph.derive(typed_things)
-        x, y = features.matrix(graph)[typed], graph.types[typed][:, classes]
-        chosen = _largest(x.power(2).sum(axis=0), _WIDTH[options.effort])
+        features, classes, typed = Features.fit(graph), largest_classes(graph), graph.derive(typed_things)
+        x, y = features.matrix(graph.derive(Descriptions))[typed], graph.types[typed][:, classes]
+        chosen = largest(x.power(2).sum(axis=0), _WIDTH[options.effort])
         x = x[:, chosen]
         gram, moments = (x.T @ x).toarray(order="F"), (x.T @ y).toarray()
         gram[np.diag_indices_from(gram)] += _PENALTY
         factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
         weights = scipy.linalg.cho_solve(factor, moments, check_finite=False)
         # A class with subclasses would only be predicted by them.
-        common = _largest(y.sum(axis=0) * ((graph.class_sizes @ graph.ancestors)[classes] == 0), _PREDICTING_CLASSES)
+        common = largest(y.sum(axis=0) * ((graph.class_sizes @ graph.ancestors)[classes] == 0), _PREDICTING_CLASSES)
         residuals = (y[:, common].T @ y[:, common]).toarray() - moments[:, common].T @ weights[:, common]
         precision = np.linalg.inv(residuals + _CLASS_PENALTY * np.eye(len(common), dtype=np.float32))
         couplings = (np.eye(len(common)) - precision / precision.diagonal()).astype(np.float32)
         return cls(classes, density(graph), features, chosen, np.ascontiguousarray(weights), common, couplings)
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
-        observed, known = self.features.matrix(graph)[:, self.chosen], graph.types[:, self.classes[self.common]]
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
+        observed, known = (
+            self.features.matrix(graph.derive(Descriptions))[:, self.chosen],
+            graph.types[:, self.classes[self.common]],
+        )
         joint = np.vstack([self.weights, np.zeros((len(self.common), len(self.classes)), np.float32)])
         joint[:, self.common] += np.vstack([-self.weights[:, self.common] @ self.couplings, self.couplings])
-        return [Ballot(observed, self.weights), Ballot(hstack([observed, known], format="csr"), joint)]
+        return {
+            "from features": Ballot(observed, self.weights),
+            "from features and classes": Ballot(hstack([observed, known], format="csr"), joint),
+        }
 
     def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
         feature = int(self.chosen[voter])
@@ -67,8 +75,3 @@ class Linear(Voting):
         columns = self.chosen[voters].tolist()
         signs = self.features.clauses(graph, columns)
         return Reason(f"As is typical of {graph.label(kind)}, {signs}.", self.features.evidence(graph, thing, columns))
-
-
-def _largest(values: Floats, count: int) -> Ids:
-    """The places of the largest positive values, in their order."""
-    return np.sort(np.argsort(-values, kind="stable")[: min(count, np.count_nonzero(values))]).astype(np.int32)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
-from kgcomplete.methods.sharing import shared
 from kgcomplete.methods.types.reasons import memberships
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed
 from kgcomplete.model.matrices import at_least, mean_rows, scale_columns, strongest
@@ -30,25 +30,32 @@ class Neighbours(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        return cls(inhabited(graph), density(graph), Features.fit(graph), shared(graph, _all_nearest))
+        similar = graph.derive(Descriptions).derive(_all_nearest)
+        return cls(inhabited(graph), density(graph), Features.fit(graph), similar)
 
-    def ballots(self, graph: Snapshot) -> list[Ballot]:
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         known = csr_array(
             (self.similar.data, self.similar.indices, self.similar.indptr), (self.similar.shape[0], graph.size)
         )
         if graph.size > known.shape[0]:
-            known = vstack([known, _nearest(self.features.matrix(graph), known.shape[0])], format="csr")
-        similar, members = at_least(scale_columns(known, graph.derive(is_typed)), 1e-6), graph.types[:, self.classes]
-        weightings = mean_rows(similar.power(2)), mean_rows(similar.power(6)), similar.power(4)
-        return [Ballot(voters, members) for voters in weightings]
+            known = vstack(
+                [known, _nearest(self.features.matrix(graph.derive(Descriptions)), known.shape[0])], format="csr"
+            )
+        similar = at_least(scale_columns(known, graph.derive(is_typed)), 1e-6)
+        members = graph.types[:, self.classes]
+        return {
+            "share of the near": Ballot(mean_rows(similar.power(2)), members),
+            "share of the nearest": Ballot(mean_rows(similar.power(6)), members),
+            "summed likeness": Ballot(similar.power(4), members),
+        }
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         text = f"Resembles {listing(map(graph.label, voters))}, known to be in {graph.label(kind)}."
         return Reason(text, memberships(graph, [(voter, kind) for voter in voters]))
 
 
-def _all_nearest(graph: Snapshot) -> csr_array:
-    return _nearest(Features.fit(graph).matrix(graph), 0)
+def _all_nearest(descriptions: Descriptions) -> csr_array:
+    return _nearest(Features.of(descriptions).matrix(descriptions), 0)
 
 
 def _nearest(vectors: csr_array, start: int) -> csr_array:

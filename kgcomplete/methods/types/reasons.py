@@ -1,12 +1,11 @@
 """The counts and triples that reasons for a type quote."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache, partial
 
 import numpy as np
 
 from kgcomplete.methods.base import Reason
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.votes import is_typed, nearest_parent, typed_things
 from kgcomplete.model.matrices import row_of
@@ -26,16 +25,19 @@ def speaks_for(graph: Snapshot, features: Features, feature: int, thing: int, ki
     wider = int(parents[kind])
     while wider != ANY and wider not in known:
         wider = int(parents[wider])
-    return graph.derive(_verdicts)(features, feature, wider, kind)
+    verdicts, case = graph.derive(_verdicts), (features, feature, wider, kind)
+    if case not in verdicts:
+        verdicts[case] = _sets_apart(graph, *case)
+    return verdicts[case]
 
 
-def _verdicts(graph: Snapshot) -> Callable[[Features, int, int, int], bool]:
-    """Many things are typed for the same reason."""
-    return lru_cache(1 << 16)(partial(_sets_apart, graph))
+def _verdicts(graph: Snapshot) -> dict[tuple[Features, int, int, int], bool]:
+    """Filled as they are reached. Many things are typed for the same reason."""
+    return {}
 
 
 def _sets_apart(graph: Snapshot, features: Features, feature: int, wider: int, kind: int) -> bool:
-    holders, members = row_of(features.holders(graph), feature), row_of(graph.members, kind)
+    holders, members = row_of(features.holders(graph.derive(Descriptions)), feature), row_of(graph.members, kind)
     holders = holders[:: 1 + len(holders) // _SAMPLE]
     everyone = graph.derive(typed_things) if wider == ANY else row_of(graph.members, wider)
     hits, peers, usual = _common(holders, members), _common(holders, everyone), len(members) / len(everyone)

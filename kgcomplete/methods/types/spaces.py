@@ -5,7 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kgcomplete.methods.base import Method, Reason
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.spaces.descent import descend, members_of, signals
 from kgcomplete.methods.spaces.geometry import Space, fit_spaces
@@ -13,7 +14,7 @@ from kgcomplete.methods.spaces.induction import Induction
 from kgcomplete.methods.spaces.reasons import Profile, profile, reasons
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Triples, stack
+from kgcomplete.model.triples import ANY, Triples, stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,13 +27,15 @@ class Spaces(Method):
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         features = Features.fit(graph)
-        return earlier or cls(features, fit_spaces(features.matrix(graph), graph.types, options.seed))
+        return earlier or cls(
+            features, fit_spaces(features.matrix(graph.derive(Descriptions)), graph.types, options.seed)
+        )
 
     def induction(self, graph: Snapshot) -> Induction:
         return graph.derive(self._induction)
 
     def _induction(self, graph: Snapshot) -> Induction:
-        return Induction(self.spaces, self.features.matrix(graph), graph.types, graph.ancestors)
+        return Induction(self.spaces, self.features.matrix(graph.derive(Descriptions)), graph.types, graph.ancestors)
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         induction, things = self.induction(graph), questions[questions[:, 2] == ANY]
@@ -42,7 +45,7 @@ class Spaces(Method):
             proposed.append(stack(members_of(induction, kind, top), predicate, kind))
         return np.concatenate(proposed)
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
         return signals(self.induction(graph), triples[:, 0], triples[:, 2])
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:

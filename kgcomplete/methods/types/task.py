@@ -3,7 +3,10 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgcomplete.deduction import deduce
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
+from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
 from kgcomplete.model.matrices import entries, mean_rows, ones_where, overlap, scale_columns
@@ -54,9 +57,11 @@ class Types(Task):
 
     def in_trial(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         """Nothing points to a thing that was just added."""
-        asserted = self.without(graph, hidden, stripped, random)
-        incoming = TripleSet(graph.links[graph.derive(_newcomers)[graph.links[:, 2]]])
-        return asserted[~incoming.contains(graph.unmirrored(asserted))]
+        return _without_links_to_newcomers(graph, self.without(graph, hidden, stripped, random))
+
+    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
+        asserted = _without_links_to_newcomers(graph, graph.asserted)
+        return [Descriptions(deduce(graph.terms, asserted, graph.settings, graph.background))]
 
     def without(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         """Half of the hidden types leave the parent class behind, as when someone knew less, and half nothing."""
@@ -102,9 +107,14 @@ class Types(Task):
 
 
 def _newcomers(graph: Snapshot) -> Mask:
-    """The same in every trial, so that trials can share the reading of the links. A hub is never new."""
+    """The same in every trial, so that trials can share their `Descriptions`. A hub is never new."""
     incoming = np.bincount(graph.links[:, 2], minlength=graph.size)
     return (np.random.default_rng(0).random(graph.size) < _NEWCOMERS) & (incoming <= np.quantile(incoming, 0.95))
+
+
+def _without_links_to_newcomers(graph: Snapshot, asserted: Triples) -> Triples:
+    incoming = TripleSet(graph.links[graph.derive(_newcomers)[graph.links[:, 2]]])
+    return asserted[~incoming.contains(graph.unmirrored(asserted))]
 
 
 def _often_narrowest(graph: Snapshot) -> Mask:
@@ -133,8 +143,8 @@ def _among_vague_things(graph: Snapshot) -> Mask:
 def _seen_among_typed(graph: Snapshot) -> Floats:
     """The share of each thing's features, by weight, that some other thing with a type has too. Half is enough."""
     features = Features.fit(graph)
-    is_telling = ~np.isin(features.kinds, ("shape", "ending"))  # All sorts of names are written alike.
-    weights = mean_rows(scale_columns(features.matrix(graph).power(2), is_telling))
+    is_distinctive = ~np.isin(features.kinds, ("shape", "ending"))  # All sorts of names are written alike.
+    weights = mean_rows(scale_columns(features.matrix(graph.derive(Descriptions)).power(2), is_distinctive))
     is_typed = np.diff(graph.types.indptr) > 0
     holders = weights.sign().T @ is_typed
     seen: Floats = np.where(is_typed, weights @ (holders > 1), weights @ (holders > 0)).astype(np.float32)

@@ -4,39 +4,46 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Method, Reason
-from kgcomplete.model.matrices import at_least, entries, in_blocks, scale_rows, strongest
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.model.matrices import at_least, entries, in_blocks, largest, scale_rows, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples, stack
 
 _CONSIDERED, _QUOTED = 10, 3  # Voters, for one reason.
+_MOST_DENSE = 3000  # Classes.
+
+
+class Summand(NamedTuple):
+    amount: float
+    voter: int
 
 
 @dataclass(frozen=True)
 class Ballot:
-    voters: csr_array  # Resources × voters: the words, facts or similar things that speak about each.
+    """A thing's tally for a class is the sum, over its voters, of their weights times their votes for that class."""
+
+    voters: csr_array  # Resources × voters: the weights of the words, facts or similar things that speak about each.
     votes: csr_array | Floats  # Voters × classes.
     growth: int = 1  # The power of the number of known types that its tallies grow with.
 
     def tally(self, things: Ids) -> csr_array | Floats:
         return self.voters[things] @ self.votes
 
-    def loudest(self, things: Ids, columns: Ids) -> Iterator[list[tuple[float, int]]]:
-        """For each thing and class, what its voters add and which they are, from the one that adds most."""
-        said = self.voters[things]
-        said.data *= entries(self.votes, said.indices, np.repeat(columns, np.diff(said.indptr)))
-        said = strongest(at_least(said, 1e-9), _CONSIDERED)
-        for start, end in pairwise(said.indptr.tolist()):
-            yield sorted(
-                zip(said.data[start:end].tolist(), said.indices[start:end].tolist(), strict=True), reverse=True
-            )
+    def largest_summands(self, things: Ids, columns: Ids) -> Iterator[list[Summand]]:
+        """For each thing and class, the largest terms of the tally, the largest first."""
+        terms = self.voters[things]
+        terms.data *= entries(self.votes, terms.indices, np.repeat(columns, np.diff(terms.indptr)))
+        terms = strongest(at_least(terms, 1e-9), _CONSIDERED)
+        for start, end in pairwise(terms.indptr.tolist()):
+            amounts, voters = terms.data[start:end].tolist(), terms.indices[start:end].tolist()
+            yield sorted(map(Summand, amounts, voters), reverse=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +59,8 @@ class Voting(Method):
         return cls(inhabited(graph), density(graph))
 
     @abstractmethod
-    def ballots(self, graph: Snapshot) -> list[Ballot]: ...
+    def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
+        """By the name of the signal that each gives."""
 
     @abstractmethod
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason | None: ...
@@ -66,7 +74,7 @@ class Voting(Method):
         return np.where(np.append(self.classes, ANY)[places] == classes, places, -1).astype(np.int32)
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
-        ballot, known = graph.derive(self.ballots)[0], graph.derive(self._known)
+        ballot, known = self._main_ballot(graph), graph.derive(self._known)
         things, classes = questions[questions[:, 2] == ANY], questions[self.columns(questions[:, 2]) >= 0]
         rows, columns = self._best(ballot.tally(things[:, 0]), known[things[:, 0]], top)
         proposed = [stack(things[rows, 0], things[rows, 1], self.classes[columns])]
@@ -74,6 +82,9 @@ class Voting(Method):
             _, found = self._best((ballot.voters @ ballot.votes[:, [column]]).T, known[:, [column]].T, top)
             proposed.append(stack(found, predicate, kind))
         return np.concatenate(proposed)
+
+    def _main_ballot(self, graph: Snapshot) -> Ballot:
+        return next(iter(graph.derive(self.ballots).values()))
 
     def _known(self, graph: Snapshot) -> csr_array:
         return graph.types[:, self.classes]
@@ -84,25 +95,34 @@ class Voting(Method):
         rows, columns = strongest(likely - likely.multiply(known), top).nonzero()
         return rows, columns
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
-        """Each ballot's tally, and the first one's for the class above, against which it is to be judged."""
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
+        """Each ballot's tally, and the first one's beside that of the class above."""
         things, rows = np.unique(triples[:, 0], return_inverse=True)
-        ballots = graph.derive(self.ballots)
-        tallies = [ballot.tally(things) for ballot in ballots]
-        own, above = self.columns(triples[:, 2]), self.columns(graph.derive(nearest_parent)[triples[:, 2]])
-        signals = [np.where(own >= 0, entries(tally, rows, own), np.nan) for tally in tallies]
-        parent = np.where(above >= 0, entries(tallies[0], rows, above), np.nan)
-        steady = [signal / self.density**ballot.growth for signal, ballot in zip(signals, ballots, strict=True)]
-        return np.column_stack([*steady, signals[0] / (np.abs(parent) + self.floor)]).astype(np.float32)
+
+        def of_classes(tally: csr_array | Floats, classes: Ids) -> Floats:
+            columns = self.columns(classes)
+            return np.where(columns >= 0, entries(tally, rows, columns), np.nan)
+
+        signals: Signals = {}
+        beside_parent = None
+        for name, ballot in graph.derive(self.ballots).items():
+            tally = ballot.tally(things)
+            own = of_classes(tally, triples[:, 2])
+            signals[name] = own / self.density**ballot.growth
+            if beside_parent is None:
+                parent = of_classes(tally, graph.derive(nearest_parent)[triples[:, 2]])
+                beside_parent = own / (np.abs(parent) + self.floor)
+        return signals | {"beside the parent": np.asarray(beside_parent)}
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         reasons: list[Reason | None] = [None] * len(triples)
         columns = self.columns(triples[:, 2])
         rows = np.flatnonzero(columns >= 0)
-        loudest = graph.derive(self.ballots)[0].loudest(triples[rows, 0], columns[rows])
-        for row, (thing, _, kind), said in zip(rows.tolist(), triples[rows].tolist(), loudest, strict=True):
-            quoted = list(islice((each for each in said if self.is_quotable(graph, thing, kind, each[1])), _QUOTED))
-            if voters := [voter for weight, voter in quoted if weight >= quoted[0][0] / 4]:
+        summed = self._main_ballot(graph).largest_summands(triples[rows, 0], columns[rows])
+        for row, (thing, _, kind), summands in zip(rows.tolist(), triples[rows].tolist(), summed, strict=True):
+            quotable = (summand for summand in summands if self.is_quotable(graph, thing, kind, summand.voter))
+            quoted = list(islice(quotable, _QUOTED))
+            if voters := [voter for amount, voter in quoted if amount >= quoted[0].amount / 4]:
                 reasons[row] = self.reason(graph, thing, kind, voters)
         return reasons
 
@@ -121,6 +141,11 @@ def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> cs
 
 def inhabited(graph: Snapshot) -> Ids:
     return np.flatnonzero(graph.class_sizes).astype(np.int32)
+
+
+def largest_classes(graph: Snapshot) -> Ids:
+    """For models that rate every thing for every class, and so would take quadratic time with no bound on these."""
+    return largest(graph.class_sizes, _MOST_DENSE)
 
 
 def is_typed(graph: Snapshot) -> Floats:

@@ -11,20 +11,25 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, IdTriple
 
 
-class Hierarchy:
-    """Of equivalent classes, the one that most is said of stands for all. Get it with `graph.derive(Hierarchy)`."""
+class Taxonomy:
+    """Get it with `graph.derive(Taxonomy)`.
+
+    Of equivalent classes, the one that most is said of represents all, and only it has entries in the matrices.
+    """
 
     def __init__(self, graph: Snapshot) -> None:
         self.equivalents = ones_where(graph.ancestors - graph.strict_ancestors + eye_array(graph.size))
-        said = np.bincount(graph.asserted[:, 0], minlength=graph.size)
-        rank = 1 + said.argsort(kind="stable").argsort()
-        self.standing_for: Ids = strongest(scale_columns(self.equivalents, rank), 1).indices
-        own = diags_array(self.standing_for == np.arange(graph.size), dtype=np.float32)
-        self.parents, self.ancestors = (ones_where(own @ m @ own) for m in (graph.parents, graph.strict_ancestors))
+        statements = np.bincount(graph.asserted[:, 0], minlength=graph.size)
+        rank = 1 + statements.argsort(kind="stable").argsort()
+        self.representative: Ids = strongest(scale_columns(self.equivalents, rank), 1).indices
+        itself = diags_array(self.representative == np.arange(graph.size), dtype=np.float32)
+        self.parents = ones_where(itself @ graph.parents @ itself)
+        self.ancestors = ones_where(itself @ graph.strict_ancestors @ itself)
         self.children: csr_array = self.parents.T.tocsr()
-        self.up = ones_where(self.ancestors + own)  # To itself and its ancestors.
+        self.up = ones_where(self.ancestors + itself)  # To itself and its ancestors.
         self.down: csr_array = self.up.T.tocsr()  # To itself and its descendants.
-        self.fan, self.sizes = self.children.sum(axis=1), self.down.sum(axis=1)
+        self.child_counts = self.children.sum(axis=1)
+        self.sizes = self.down.sum(axis=1)
         self._facts = graph.hierarchy_facts[np.argsort(graph.hierarchy_facts[:, 0], kind="stable")]
         self._starts = np.searchsorted(self._facts[:, 0], np.arange(graph.size + 1))
 
@@ -48,5 +53,5 @@ class Hierarchy:
 
     def among_children(self, values: NDArray[Any]) -> Floats:
         """For each class the mean over its children, drawn towards zero where they are few."""
-        mean: Floats = self.children @ values / (self.fan + 1)
+        mean: Floats = self.children @ values / (self.child_counts + 1)
         return mean

@@ -5,15 +5,14 @@ import re
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from functools import cache
 from itertools import count, dropwhile, groupby, takewhile
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.background import as_stated
-from kgcomplete.methods.sharing import observable, shared
+from kgcomplete.methods.background import as_stated, borrowed
+from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, datatype_of, text_of
@@ -33,13 +32,28 @@ _DEFINING = re.compile(
 _HEDGES = frozenset(("kind", "type", "sort", "instance", "of"))
 
 
-@dataclass(frozen=True)
-class Observations:
+class Descriptions(Excerpt):
     """A key is "kind property value", where the property is an id and either of the last two may be empty."""
 
     keys: list[str]
-    triples: Triples
+    triples: Triples  # What was read. A resource that only its IRI names has a row with ANY in the other places.
     sources: csr_array  # Resources × keys: one more than the row of `triples` in which it was seen.
+
+    @staticmethod
+    def part(graph: Snapshot) -> tuple[Triples, ...]:
+        """Everything but types, the hierarchy and axioms."""
+        return graph.attributes, graph.links, borrowed(graph)
+
+    def __init__(self, graph: Snapshot) -> None:
+        super().__init__(graph)
+        triples = np.concatenate(self.part(graph))
+        self.triples = np.concatenate([triples, stack(_unlabelled(graph, triples), ANY, ANY)])
+        keys = defaultdict[str, int](count().__next__)
+        sightings = [_in_literals(graph, self.triples, keys), *_in_links(graph, self.triples, keys)]
+        resources, columns, rows = np.hstack(sightings)
+        first = np.unique(resources * np.int64(len(keys)) + columns, return_index=True)[1]
+        self.keys = list(keys)
+        self.sources = csr_array((rows[first] + 1, (resources[first], columns[first])), shape=(graph.size, len(keys)))
 
     def evidence(self, graph: Snapshot, sources: csr_array, resource: int, columns: list[int]) -> tuple[IdTriple, ...]:
         """The triples behind some columns of `sources`, which may be a selection of `self.sources`."""
@@ -49,31 +63,25 @@ class Observations:
         return as_stated(graph, ((s, p, o) for s, p, o in self.triples[rows].tolist() if p != ANY))
 
 
-def observe(graph: Snapshot) -> Observations:
-    return shared(graph, _observe)
-
-
-def _observe(graph: Snapshot) -> Observations:
-    triples = observable(graph)
-    unnamed = graph.terms.is_iri.copy()
-    unnamed[graph.background[:, 0]] = False
-    unnamed[triples[:, ::2]] = graph.terms.is_iri[triples[:, ::2]]
-    unnamed[triples[np.isin(triples[:, 1], graph.terms.ids(LABELS)), 0]] = False
-    triples = np.concatenate([triples, stack(np.flatnonzero(unnamed), ANY, ANY)])  # These are named by their IRIs.
-    keys = defaultdict[str, int](count().__next__)
-    resources, columns, rows = np.hstack([_in_literals(graph, triples, keys), *_in_links(graph, triples, keys)])
-    first = np.unique(resources * np.int64(len(keys)) + columns, return_index=True)[1]
-    sources = csr_array((rows[first] + 1, (resources[first], columns[first])), shape=(graph.size, len(keys)))
-    return Observations(list(keys), triples, sources)
+def _unlabelled(graph: Snapshot, triples: Triples) -> Ids:
+    """The IRIs that have no label, other than those that only the background describes."""
+    is_unlabelled = graph.terms.is_iri.copy()
+    is_unlabelled[graph.background[:, 0]] = False
+    is_unlabelled[triples[:, ::2]] = graph.terms.is_iri[triples[:, ::2]]
+    is_unlabelled[triples[np.isin(triples[:, 1], graph.terms.ids(LABELS)), 0]] = False
+    return np.flatnonzero(is_unlabelled).astype(np.int32)
 
 
 def _in_literals(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Ids:
     """Three rows: who was seen, with which key, and in which of the triples."""
     rows = np.flatnonzero((triples[:, 2] >= graph.size) | (triples[:, 2] == ANY))
-    naming, columns, ends = {ANY, *graph.terms.ids(LABELS).tolist()}, array("i"), array("q")
+    naming = set(graph.terms.ids(LABELS).tolist())
+    columns, ends = array("i"), array("q")
     for s, p, o in zip(*triples[rows].T.tolist(), strict=True):
-        if o == ANY or graph.terms[o][0] == '"':
-            found = _of_name(graph.label(s if o == ANY else o)) if p in naming else _of_value(p, graph.terms[o])
+        if o == ANY:
+            columns.extend(map(keys.__getitem__, _of_name(graph.label(s))))
+        elif graph.terms[o][0] == '"':
+            found = _of_name(graph.label(o)) if p in naming else _of_value(p, graph.terms[o])
             columns.extend(map(keys.__getitem__, found))
         ends.append(len(columns))
     rows = rows.repeat(np.diff(ends, prepend=0).astype(np.intp))
@@ -84,13 +92,17 @@ def _in_links(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Ite
     """Likewise. A link's far end counts only if it recurs: most do not, and they would be most of the keys."""
     rows = np.flatnonzero((triples[:, 2] < graph.size) & (triples[:, 2] != ANY))
     s, p, o = triples[rows].T.astype(np.int64)
-    for kind, own, far in (("has", s, None), ("of", o, None), ("to", s, o), ("from", o, s)):
-        every = p * graph.size + (0 if far is None else far)
-        codes, place, counts = np.unique(every, return_inverse=True, return_counts=True)
-        kept, columns = (counts > 1) | (far is None), np.zeros(len(codes), np.int32)
-        pairs = (divmod(code, graph.size) for code in codes[kept].tolist())
-        columns[kept] = [keys[f"{kind} {p} {'' if far is None else end}"] for p, end in pairs]
-        yield np.array([own, columns[place], rows], np.int32)[:, kept[place]]
+    for kind, own in (("has", s), ("of", o)):
+        predicates, place = np.unique(p, return_inverse=True)
+        columns = np.array([keys[f"{kind} {predicate} "] for predicate in predicates.tolist()], np.int32)
+        yield np.array([own, columns[place], rows], np.int32)
+    for kind, own, far in (("to", s, o), ("from", o, s)):
+        codes, place, counts = np.unique(p * graph.size + far, return_inverse=True, return_counts=True)
+        recurs = counts > 1
+        pairs = (divmod(code, graph.size) for code in codes[recurs].tolist())
+        columns = np.zeros(len(codes), np.int32)
+        columns[recurs] = [keys[f"{kind} {predicate} {end}"] for predicate, end in pairs]
+        yield np.array([own, columns[place], rows], np.int32)[:, recurs[place]]
 
 
 def _of_name(name: str) -> Iterator[str]:

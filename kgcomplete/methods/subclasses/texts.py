@@ -9,12 +9,12 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.sharing import shared_text
+from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.text import STOP_WORDS, head_noun, is_identifier, words
-from kgcomplete.model.matrices import ones_where, scale_columns, scale_rows, unit_rows
+from kgcomplete.model.matrices import matrix_of, ones_where, scale_columns, scale_rows, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import datatype_of, language_of, local_name, text_of
-from kgcomplete.model.triples import Floats, IdTriple, Triples
+from kgcomplete.model.triples import Floats, Ids, IdTriple, Triples
 from kgcomplete.model.vocabulary import LABELS
 
 Phrase: TypeAlias = tuple[str, ...]
@@ -28,56 +28,70 @@ _STEM = 5  # Letters, so that "religion" meets "religious" in any language that 
 _PUNCTUATION = re.compile(r"[.,;:()]")
 
 
-class Wording:
+class ClassTexts(Excerpt):
     """Matrices have a row for every resource. `name`, `head` and `text` share their columns, which are stems."""
 
+    @staticmethod
+    def part(graph: Snapshot) -> tuple[Triples, Ids]:
+        return graph.attributes, graph.classes
+
     def __init__(self, graph: Snapshot) -> None:
-        labels = {c: graph.label(c)[:_LONGEST_TEXT] for c in graph.classes.tolist()}
-        names = {c: {"" if is_identifier(label) else label: None} for c, label in labels.items()}
-        self.labels: dict[int, list[IdTriple]] = defaultdict(list)
-        self.definitions: dict[IdTriple, list[str]] = {}
+        super().__init__(graph)
+        self.classes = graph.classes
+        self.labels: dict[int, list[IdTriple]] = defaultdict(list)  # By class, the triples that name it.
+        self.definitions: dict[IdTriple, list[str]] = {}  # The words of each, with "." for punctuation.
         self.texts: dict[int, dict[IdTriple, list[str]]] = defaultdict(dict)  # Labels and definitions, by class.
-        for s, p, o in _in_one_language(graph, graph.attributes[np.isin(graph.attributes[:, 0], graph.classes)]):
-            text = text_of(graph.terms[o])[:_LONGEST_TEXT]
-            if is_identifier(text) or datatype_of(graph.terms[o]):
-                continue
-            self.texts[s][s, p, o] = [
-                word for clause in _PUNCTUATION.split(text.replace("&", " and ")) for word in (*words(clause), ".")
-            ]
-            if graph.terms[p] in LABELS or graph.terms[p].endswith(("altLabel>", "ExactSynonym>")):
-                names[s][text] = None
-                self.labels[s].append((s, p, o))
-            elif " " in text:
-                self.definitions[s, p, o] = self.texts[s][s, p, o]
-        for c in names:
-            if (local := local_name(graph.terms[c])).isalpha():
-                names[c][local] = None
-        #: Each name of a class, and its head noun.
-        self.names = {
-            c: {tuple(words(name.replace("&", " and "))): head_noun(name) for name in own} for c, own in names.items()
-        }
-        self.named: dict[Phrase, list[int]] = {}
-        for c, own in self.names.items():
-            for name in own:
+        self._read(graph)
+        self.names = {c: self._names_of(c) for c in self.classes.tolist()}  # Each name, and its head noun.
+        self.named: dict[Phrase, list[int]] = {}  # The classes that have each name.
+        for c, names in self.names.items():
+            for name in names:
                 if not STOP_WORDS.issuperset(name):
                     self.named.setdefault(name, []).append(c)
 
-        own_names = [(c, name, head) for c, own in self.names.items() for name, head in own.items()]
-        self.name, self.head, self.text = bags(
-            graph.size,
-            ((c, stem, 1) for c, name, _ in own_names for stem in _stems(name)),
-            ((c, head[:_STEM], 1) for c, _, head in own_names),
-            (
-                (t[0], stem, (1 + i / 10) ** -0.5)
-                for t, ws in self.definitions.items()
-                for i, stem in enumerate(_stems(ws))
-            ),
-        )
+        self.name, self.head, self.text = bags(self.size, self._name_stems(), self._head_stems(), self._text_stems())
         self.rarity = rarity(self.name + self.text)
         weighted = scale_columns(self.name, self.rarity)
         self.name_shares = scale_rows(weighted, 1 / weighted.sum(axis=1).clip(min=1e-9))
-        spelled = {c: f" {' '.join(next(iter(own)))} " for c, own in self.names.items()}
-        self.spelling = tf_idf(graph.size, {c: [s[i : i + 4] for i in range(len(s) - 3)] for c, s in spelled.items()})
+        self.spelling = tf_idf(self.size, {c: _letter_groups(next(iter(names))) for c, names in self.names.items()})
+
+    def _read(self, graph: Snapshot) -> None:
+        for s, p, o in _in_one_language(graph, graph.attributes[np.isin(graph.attributes[:, 0], graph.classes)]):
+            text = self._text(o)
+            if is_identifier(text) or datatype_of(graph.terms[o]):
+                continue
+            clauses = _PUNCTUATION.split(text.replace("&", " and "))
+            self.texts[s][s, p, o] = [word for clause in clauses for word in (*words(clause), ".")]
+            if graph.terms[p] in LABELS or graph.terms[p].endswith(("altLabel>", "ExactSynonym>")):
+                self.labels[s].append((s, p, o))
+            elif " " in text:
+                self.definitions[s, p, o] = self.texts[s][s, p, o]
+
+    def _text(self, literal: int) -> str:
+        return text_of(self.terms[literal])[:_LONGEST_TEXT]
+
+    def _names_of(self, c: int) -> dict[Phrase, str]:
+        """The first is its label, or empty where that is only an identifier."""
+        label = self.label(c)[:_LONGEST_TEXT]
+        names = ["" if is_identifier(label) else label]
+        names += [self._text(o) for _, _, o in self.labels.get(c, ())]
+        if (local := local_name(self.terms[c])).isalpha():
+            names.append(local)
+        return {tuple(words(name.replace("&", " and "))): head_noun(name) for name in dict.fromkeys(names)}
+
+    def _name_stems(self) -> Weighted:
+        for c, names in self.names.items():
+            for name in names:
+                yield from ((c, stem, 1) for stem in _stems(name))
+
+    def _head_stems(self) -> Weighted:
+        for c, names in self.names.items():
+            yield from ((c, head[:_STEM], 1) for head in names.values())
+
+    def _text_stems(self) -> Weighted:
+        """Early words weigh more."""
+        for (c, _, _), definition in self.definitions.items():
+            yield from ((c, stem, (1 + place / 10) ** -0.5) for place, stem in enumerate(_stems(definition)))
 
     @cached_property
     def commonplace(self) -> set[str]:
@@ -96,10 +110,6 @@ class Wording:
         return unit_rows(scale_columns(stems, self.rarity))
 
 
-def wording(graph: Snapshot) -> Wording:
-    return shared_text(graph, Wording)
-
-
 def bags(height: int, *groups: Weighted) -> list[csr_array]:
     """A matrix for each group, all with the same column for the same key. A repeated key keeps its first weight."""
     columns: dict[Hashable, int] = {}
@@ -108,11 +118,6 @@ def bags(height: int, *groups: Weighted) -> list[csr_array]:
         for row, key, weight in group:
             found.setdefault((row, columns.setdefault(key, len(columns))), weight)
     return [matrix_of(found, (height, len(columns) + 1)) for found in cells]
-
-
-def matrix_of(cells: Mapping[tuple[int, int], float], shape: tuple[int, int]) -> csr_array:
-    places = np.array(list(cells), np.int32).reshape(-1, 2).T
-    return csr_array((np.fromiter(cells.values(), np.float32), tuple(places)), shape=shape)
 
 
 def rarity(bag: csr_array) -> Floats:
@@ -132,6 +137,12 @@ def _in_one_language(graph: Snapshot, texts: Triples) -> list[IdTriple]:
     tags = [language_of(graph.terms[o]).partition("-")[0] for o in texts[:, 2].tolist()]
     wanted = {"", *(tag for tag, count in Counter(tags).items() if count > len(tags) / 5)}
     return [(s, p, o) for (s, p, o), tag in zip(texts.tolist(), tags, strict=True) if tag in wanted]
+
+
+def _letter_groups(name: Phrase) -> list[str]:
+    """Each run of four characters."""
+    spelled = f" {' '.join(name)} "
+    return [spelled[start : start + 4] for start in range(len(spelled) - 3)]
 
 
 def _stems(phrase: Iterable[str]) -> Iterator[str]:

@@ -2,25 +2,26 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Self, TypeAlias
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.base import Method, Reason
-from kgcomplete.methods.subclasses.hierarchy import Hierarchy
+from kgcomplete.methods.base import Method, Reason, Signals
+from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.model.matrices import entries, products, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, Triples
+from kgcomplete.model.triples import ANY, Ids, Triples
 
-Signals: TypeAlias = list[NDArray[Any]]
+_ONE_STEP_BONUS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Clue(Method):
-    """A method that stores nothing: it reads the graph that it is asked about, and the combiner weighs it.
+class Placing(Method):
+    """A method that places a `lower` class under an `upper` one, and stores nothing.
+
+    It reads the graph that it is asked about, and the combiner weighs it.
 
     Threads share what it derives, so those matrices have sorted indices: scipy would otherwise sort them in place.
     """
@@ -42,25 +43,25 @@ class Clue(Method):
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         return best_answers(graph, graph.derive(self.affinity), questions, top)
 
-    def score(self, graph: Snapshot, triples: Triples) -> Floats:
-        lower, upper = graph.derive(Hierarchy).standing_for[triples[:, ::2].T]
-        return np.column_stack(self.signals(graph, lower, upper)).astype(np.float32)
+    def score(self, graph: Snapshot, triples: Triples) -> Signals:
+        lower, upper = graph.derive(Taxonomy).representative[triples[:, ::2].T]
+        return self.signals(graph, lower, upper)
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
-        return [self.reason(graph, *pair) for pair in graph.derive(Hierarchy).standing_for[triples[:, ::2]].tolist()]
+        return [self.reason(graph, *pair) for pair in graph.derive(Taxonomy).representative[triples[:, ::2]].tolist()]
 
 
 def best_answers(graph: Snapshot, affinity: csr_array, questions: Triples, top: int) -> Triples:
     """New pairs that make no cycle. Those that take a class just one step down are preferred."""
-    hierarchy, answers = graph.derive(Hierarchy), []
+    taxonomy, answers = graph.derive(Taxonomy), []
     for given, open in ((0, 2), (2, 0)):
         asked = questions[questions[:, open] == ANY]
-        known = hierarchy.standing_for[asked[:, given]]
+        known = taxonomy.representative[asked[:, given]]
         found = (affinity[known] if given == 0 else affinity[:, known].T).tocoo()
         lower, upper = (known[found.row], found.col) if given == 0 else (found.col, known[found.row])
-        new = entries(hierarchy.up, lower, upper) + entries(hierarchy.up, upper, lower) == 0
-        new &= hierarchy.standing_for[found.col] == found.col
-        scores = found.data * new * np.where(hierarchy.steps_missing(lower, upper), 1, 4)
+        new = entries(taxonomy.up, lower, upper) + entries(taxonomy.up, upper, lower) == 0
+        new &= taxonomy.representative[found.col] == found.col
+        scores = found.data * new * np.where(taxonomy.steps_missing(lower, upper), 1, _ONE_STEP_BONUS)
         kept = strongest(csr_array((scores, found.coords), shape=found.shape), top)
         rows, others = kept.nonzero()
         answers.append(asked[rows])
@@ -70,7 +71,7 @@ def best_answers(graph: Snapshot, affinity: csr_array, questions: Triples, top: 
 
 def best_under(graph: Snapshot, scores: csr_array, lower: int, upper: int) -> list[int]:
     """The classes at or under `upper` that `lower` scores above zero, the highest first."""
-    found = products(scores, np.array([lower], np.int32), graph.derive(Hierarchy).down, np.array([upper], np.int32))
+    found = products(scores, np.array([lower], np.int32), graph.derive(Taxonomy).down, np.array([upper], np.int32))
     order = np.argsort(-found.data, kind="stable")
     classes: list[int] = found.indices[order[found.data[order] > 0]].tolist()
     return classes
