@@ -4,6 +4,8 @@ from collections.abc import Callable, Hashable
 from threading import RLock
 from typing import Any, Self, TypeVar
 
+from kgcomplete.model.clock import untimed
+
 T = TypeVar("T")
 
 
@@ -22,7 +24,8 @@ class Memo:
         if entry not in self._results:
             with self._locks.setdefault(entry, RLock()):
                 if entry not in self._results:
-                    self._results[entry] = compute(*arguments)
+                    with untimed():
+                        self._results[entry] = compute(*arguments)
         result: T = self._results[entry]
         return result
 

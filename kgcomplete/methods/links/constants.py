@@ -27,7 +27,8 @@ from kgcomplete.methods.links.arrays import (
     unpaired,
 )
 from kgcomplete.methods.links.profiles import Profiles
-from kgcomplete.methods.links.steps import RuleRecord, Steps, argument
+from kgcomplete.methods.links.reasons import RuleRecord, argument, as_triple, phrase
+from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING
 from kgcomplete.model.matrices import indicator, ones_where, scale_columns, scale_rows
 from kgcomplete.model.parallel import run_parallel
@@ -148,10 +149,10 @@ class Constants(Method):
             counts = np.bincount(shared, minlength=len(best)), checked, steps.fan[required] - checked
             rows = np.column_stack([batch.start + edge[best] // 2, concluded, steps.slots[required], *counts])
             for row, constant, step, resource, other, other_step, *figures in rows.tolist():
-                fact, condition = (steps.phrase(other, other_step, end) for end in (resource, "X"))
+                fact, condition = (phrase(graph, other, other_step, end) for end in (resource, "X"))
                 record = RuleRecord(*figures)
-                text = argument([fact], [condition], steps.phrase(constant, step, "X"), record)
-                reasons[row] = Reason(text, (steps.fact(other, other_step, resource),), record.share)
+                text = argument([fact], [condition], phrase(graph, constant, step, "X"), record)
+                reasons[row] = Reason(text, (as_triple(other, other_step, resource),), record.share)
         return reasons
 
 

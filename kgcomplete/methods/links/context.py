@@ -17,6 +17,7 @@ from kgcomplete.methods.links.arrays import (
     totals,
 )
 from kgcomplete.methods.links.expected import ExpectedRoles
+from kgcomplete.methods.links.reasons import as_triple, phrase
 from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.methods.links.words import BagsOfWords
 from kgcomplete.methods.text import words
@@ -83,10 +84,10 @@ class Context(Method):
                 continue
             example = steps.edges[steps.ends.indptr[slot]].tolist()
             text = (
-                f"A usual value: '{steps.phrase('X', step, end)}' holds for {steps.fan[slot]:,} of the "
-                f"{steps.slot_count[step]:,} things with that relation, as in {steps.phrase(*example)}."
+                f"A usual value: '{phrase(graph, 'X', step, end)}' holds for {steps.fan[slot]:,} of the "
+                f"{steps.slot_count[step]:,} things with that relation, as in {phrase(graph, *example)}."
             )
-            reasons.append(Reason(text, (steps.fact(*example),), float(steps.fan[slot] / steps.slot_count[step])))
+            reasons.append(Reason(text, (as_triple(*example),), float(steps.fan[slot] / steps.slot_count[step])))
         return reasons
 
 

@@ -14,6 +14,7 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.methods.links.arrays import Array, batches, best_in_groups, in_batches, signals_in_batches, spans
+from kgcomplete.methods.links.reasons import as_triple, phrase
 from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.model.matrices import top_columns
 from kgcomplete.model.settings import Options
@@ -120,9 +121,9 @@ class Embedding(Method):
             nearest = np.column_stack([batch.start + edge[best] // 2, cases[best]]).tolist()
             for row, group in groupby(nearest, key=itemgetter(0)):
                 known = [case[1:] for case in group]
-                named = ", and ".join(steps.phrase(*case) for case in known)
+                named = ", and ".join(phrase(graph, *case) for case in known)
                 text = f"The embedding suggests it; the nearest known cases are: {named}."
-                reasons[row] = Reason(text, tuple(steps.fact(*case) for case in known), record=0)
+                reasons[row] = Reason(text, tuple(as_triple(*case) for case in known), record=0)
         return reasons
 
     def _likeness(self, first: Ids, second: Ids) -> Array:

@@ -24,7 +24,8 @@ from kgcomplete.methods.links.arrays import (
     unpaired,
 )
 from kgcomplete.methods.links.mining import LONGEST, Miner, reverse
-from kgcomplete.methods.links.steps import RuleRecord, Steps, argument
+from kgcomplete.methods.links.reasons import RuleRecord, argument, as_triple, phrase
+from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.walking import trace, walk
 from kgcomplete.methods.links.weighing import UNSEEN, WORTH_QUOTING, measure, strength
 from kgcomplete.model.parallel import run_parallel
@@ -138,7 +139,7 @@ class Paths(Method):
         records = {rule: self._record(steps, rule) for rule in set(rules.tolist())}
         reasons: list[Reason | None] = [None] * len(triples)
         for row, rule, path in zip(fired.tolist(), rules.tolist(), paths.tolist(), strict=True):
-            reasons[row] = self._reason(steps, rule, path, records[rule])
+            reasons[row] = self._reason(graph, rule, path, records[rule])
         return reasons
 
     def _record(self, steps: Steps, rule: int) -> RuleRecord:
@@ -153,16 +154,16 @@ class Paths(Method):
         right, checked = self.records[rule].tolist()
         return RuleRecord(right, checked, matching * len(lacking) / max(len(sample), 1))
 
-    def _reason(self, steps: Steps, rule: int, path: list[int], record: RuleRecord) -> Reason:
+    def _reason(self, graph: Snapshot, rule: int, path: list[int], record: RuleRecord) -> Reason:
         body = [step for step in self.bodies[rule].tolist() if step != ANY]
         variables = ["X", *"ABCD"[: len(body) - 1], "Y"]
         text = argument(
-            facts=map(steps.phrase, path, body, path[1:]),
-            conditions=map(steps.phrase, variables, body, variables[1:]),
-            conclusion=steps.phrase("X", int(self.heads[rule]), "Y"),
+            facts=map(partial(phrase, graph), path, body, path[1:]),
+            conditions=map(partial(phrase, graph), variables, body, variables[1:]),
+            conclusion=phrase(graph, "X", int(self.heads[rule]), "Y"),
             record=record,
         )
-        return Reason(text, tuple(map(steps.fact, path, body, path[1:])), record.share)
+        return Reason(text, tuple(map(as_triple, path, body, path[1:])), record.share)
 
     def _edges(self, steps: Steps, triples: Triples) -> Triples:
         """The triples in the direction of their rules."""

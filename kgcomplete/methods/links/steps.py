@@ -4,20 +4,15 @@ A *step* is a property in one direction: 2p forwards and 2p + 1 backwards. An *e
 and every fact gives two. A *slot* is a start and a step with at least one end: a question with known answers.
 """
 
-from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
-from weakref import proxy
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.methods.links.arrays import Array, IndexedMatrix, pairs
 from kgcomplete.model.matrices import entries, indicator, strongest
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Ids, IdTriple, Triples, TripleSet, stack
-from kgcomplete.model.wording import counted
+from kgcomplete.model.triples import ANY, Ids, Triples, TripleSet, stack
 
 
 class Steps:
@@ -25,7 +20,6 @@ class Steps:
 
     def __init__(self, graph: Snapshot) -> None:
         self.size = graph.size
-        self._phrasing = Phrasing(proxy(graph))  # The graph keeps this object, so this must not keep the graph.
         self.forward = 2 * np.arange(graph.size, dtype=np.int32)  # By property.
         self.back = np.arange(2 * graph.size, dtype=np.int32) ^ 1  # By step.
         for mirror, original in graph.mirrors.items():
@@ -118,39 +112,6 @@ class Steps:
         """`ends`, with 1 / √(the fans at the two ends of an edge), so that a path through hubs counts for little."""
         fans = self.fan[self.slot_of_edge].astype(np.float32)
         return csr_array(((fans * fans[self.opposite]) ** -0.5, self.ends.indices, self.ends.indptr), self.ends.shape)
-
-    def fact(self, start: int, step: int, end: int) -> IdTriple:
-        return (end, step // 2, start) if step % 2 else (start, step // 2, end)
-
-    def phrase(self, start: int | str, step: int, end: int | str) -> str:
-        """An edge in words. An end that is text stands for itself."""
-        first, last = (place if isinstance(place, str) else self._phrasing.name(place) for place in (start, end))
-        if step % 2:
-            first, last = last, first
-        return f"{first} {self._phrasing.verb(step // 2)} {last}"
-
-
-class RuleRecord(NamedTuple):
-    """How a rule fares in the graph."""
-
-    right: float
-    checked: float  # Its cases among the things that have some value of the relation.
-    unanswered: float  # The things that match it and have none. They may be gaps, or exceptions.
-
-    @property
-    def share(self) -> float:
-        return self.right / max(self.checked, 1)
-
-
-def argument(facts: Iterable[str], conditions: Iterable[str], conclusion: str, record: RuleRecord) -> str:
-    """The facts at hand, the rule that applies to them, and its record."""
-    rule = f"if {' and '.join(conditions)}, then {conclusion}"
-    text = (
-        f"{', and '.join(facts)}; the rule '{rule}' holds in {record.right:,.0f} of {record.checked:,.0f} cases checked"
-    )
-    if unanswered := round(record.unanswered):
-        text += f", and matches {counted(unanswered, 'thing')} with no such value at all"
-    return text + "."
 
 
 def answered(questions: Triples, answers: Array) -> Triples:
