@@ -2,7 +2,8 @@
 
 import logging
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 
@@ -37,27 +38,41 @@ def read_rdf(content: Content, *syntaxes: ox.RdfFormat) -> Document:
             with suppress(IrregularLinesError):
                 return Document(content.name, syntax.name, *number_lines(data, syntax))
         try:
-            parser = ox.parse(data, syntax, base_iri=content.base)
-            document = Document(content.name, syntax.name, *number_quads(parser), prefixes=parser.prefixes)
+            with limit_on_terms(content.name):
+                parser = ox.parse(data, syntax, base_iri=content.base)
+                document = Document(content.name, syntax.name, *number_quads(parser), prefixes=parser.prefixes)
             if syntax == ox.RdfFormat.JSON_LD:
-                _report_dropped(content)
+                _report_dropped(content, document)
             return document
         except SyntaxError as error:
             errors.append(_explain(error, content, syntax))
-        except MemoryError as error:
-            if "buffer" not in str(error):
-                raise
-            raise InputError(content.name, "one of its terms is longer than 16 MiB, which is the limit.") from None
     raise max(errors, key=lambda error: error.line or 0)
 
 
-def _report_dropped(content: Content) -> None:
+@contextmanager
+def limit_on_terms(source: str) -> Iterator[None]:
+    """Oxigraph's parser reports a term that outgrows its buffer as a lack of memory."""
+    try:
+        yield
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        raise InputError(source, "one of its terms is longer than 16 MiB, which is the limit.") from None
+
+
+def _report_dropped(content: Content, document: Document) -> None:
     """The standard has parsers drop, without a word, each statement with a bad IRI or a key that is not defined."""
+    is_empty = not len(document.quads)
+    if is_empty and re.search(rb'"(graphs|nodes)"\s*:\s*\[', content.utf8()):
+        cause = "this is OBO Graphs JSON, or like it, and not JSON-LD. Load the ontology's .owl or .obo file"
+        raise InputError(content.name, f"{cause}, which `robot convert` can make from this one.")
     with suppress(SyntaxError):
         quads = ox.parse(content.utf8(), ox.RdfFormat.JSON_LD, base_iri=content.base, lenient=True)
         iris = {term.value for quad in quads for term in quad if isinstance(term, ox.NamedNode)}
         if bad := sorted(iri for iri in iris if not is_absolute(iri)):
             cause = f"{len(bad)} keys or IRIs are invalid or not in the context, such as {bad[0][:100]!r}"
+            if is_empty:
+                raise InputError(content.name, f"as JSON-LD, it states nothing: {cause}.")
             log.warning("%s: %s. JSON-LD leaves out their statements.", content.name, cause)
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from importlib import import_module
 from pathlib import PurePath
-from typing import Literal
 
 from pyoxigraph import RdfFormat
 
@@ -22,19 +21,17 @@ def _rdf(*syntaxes: RdfFormat) -> Reader:
     return lambda content: read_rdf(content, *syntaxes)
 
 
-# libxml2 and Horned-OWL are imported only for the files that need them.
-def _xml(content: Content) -> Document:
-    from kgcomplete.reading.xml import read_xml
+def _on_demand(module: str, function: str) -> Reader:
+    """A reader that is imported only for the files that need it."""
 
-    return read_xml(content)
+    def read(content: Content) -> Document:
+        reader: Reader = getattr(import_module(f"kgcomplete.reading.{module}"), function)
+        return reader(content)
 
-
-def _owl(serialisation: Literal["ofn", "omn", "obo"], content: Content) -> Document:
-    from kgcomplete.reading.owl import read_owl
-
-    return read_owl(content, serialisation)
+    return read
 
 
+_XML = _on_demand("xml", "read_xml")
 _TURTLE = _rdf(RdfFormat.TURTLE, RdfFormat.TRIG)
 _BY_EXTENSION: dict[str, Reader] = {
     "nt": _rdf(RdfFormat.N_TRIPLES),
@@ -42,10 +39,10 @@ _BY_EXTENSION: dict[str, Reader] = {
     "ttl": _TURTLE,
     "trig": _rdf(RdfFormat.TRIG),
     "jsonld": _rdf(RdfFormat.JSON_LD),
-    "owx": _xml,
-    "ofn": partial(_owl, "ofn"),
-    "omn": partial(_owl, "omn"),
-    "obo": partial(_owl, "obo"),
+    "owx": _XML,
+    "ofn": _on_demand("owl.functional", "read_functional"),
+    "omn": _on_demand("owl.manchester", "read_manchester"),
+    "obo": _on_demand("owl.obo", "read_obo"),
     "sel": read_conditionals,
     "tsv": read_table,
     "csv": read_table,
@@ -63,12 +60,18 @@ _MEDIA_TYPES = {
     "text/csv": "csv",
 }
 
+_ONTOLOGIES_BY_BEGINNING: dict[str, Reader] = {
+    r"<\?xml|<!|<[\w.:-]+\s": _XML,
+    r"(Prefix|Ontology)\s*\(": _BY_EXTENSION["ofn"],
+    r"(Prefix|Ontology):(\s|<)": _BY_EXTENSION["omn"],
+    # Comments and any lines of a header, and then a line that only OBO has.
+    r"((!.*+|[a-z_-]++: .*+)\s*+)*?((format-version|data-version|ontology):|\[(Term|Typedef|Instance)])": _BY_EXTENSION[
+        "obo"
+    ],
+}
 #: The first match wins. Comments and empty lines are skipped first.
 _BY_BEGINNING: dict[str, Reader] = {
-    r"<\?xml|<!|<[\w.:-]+\s": _xml,
-    r"(Prefix|Ontology)\s*\(": _BY_EXTENSION["ofn"],
-    r"(Prefix|Ontology):\s": _BY_EXTENSION["omn"],
-    r"(format-version|data-version|ontology):\s|\[(Term|Typedef|Instance)]": _BY_EXTENSION["obo"],
+    **_ONTOLOGIES_BY_BEGINNING,
     r'(\[\s*)?\{\s*"': _BY_EXTENSION["jsonld"],
     # Prefixes and comments, and then "(D | C)[".
     r"(?i)(@?prefix\b.*+\s*+|#.*+\s*+)*+\(.*\|.*\)\s*+\[": read_conditionals,
@@ -87,14 +90,17 @@ def extension_of(filename: str) -> str:
 
 def reader_for(content: Content, filename: str, media_type: str | None = None) -> Reader:
     extension = _MEDIA_TYPES.get((media_type or "").partition(";")[0].strip().lower()) or extension_of(filename)
-    if extension in _BY_EXTENSION:
+    is_ontology = extension in ("owx", "ofn", "omn", "obo")  # Editors save any syntax under the name that a file had.
+    if extension in _BY_EXTENSION and not is_ontology:
         return _BY_EXTENSION[extension]
     beginning = content.data[: 1 << 16].decode(content.encoding, "replace")
     beginning = re.sub(r"\A(\s|#.*)*+", "", re.sub(r"\r\n?", "\n", beginning))[:8192]
     if re.match(r"(?is)(<\?xml.*?>\s*)?<(!doctype )?html\b", beginning):
         raise InputError(content.name, "this is a web page. Download the raw file.", 1)
-    for pattern, reader in _BY_BEGINNING.items():
+    for pattern, reader in (_ONTOLOGIES_BY_BEGINNING if is_ontology else _BY_BEGINNING).items():
         if re.match(pattern, beginning):
             return reader
+    if is_ontology and beginning:
+        return _BY_EXTENSION[extension]
     cause = "this is not RDF, OWL, OBO, conditionals or a table with three columns." if beginning else "it is empty."
     raise InputError(content.name, cause, 1)

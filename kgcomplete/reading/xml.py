@@ -13,6 +13,7 @@ from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.vocabulary import PREFIXES
 from kgcomplete.reading.content import Content
+from kgcomplete.reading.owl.owl_xml import read_owl_xml
 from kgcomplete.reading.quads import number_quads
 
 _RDF = f"{{{PREFIXES['rdf']}}}"
@@ -23,8 +24,6 @@ def read_xml(content: Content) -> Document:
     elements = parse_elements(content)
     root = next(elements)
     if root.tag in (f"{{{PREFIXES['owl']}}}Ontology", "Ontology") and not any(_RDF in key for key in root.keys()):  # noqa: SIM118
-        from kgcomplete.reading.owl import read_owl_xml
-
         for _ in elements:
             pass
         return read_owl_xml(content, root)
@@ -46,7 +45,7 @@ def parse_elements(content: Content) -> Iterator[Element]:
         raise InputError(content.name, f"invalid XML: {cause.strip()}", error.lineno) from None
 
 
-def line_at(root: Element, serialised: bytes, offset: int) -> int | None:
+def _line_at(root: Element, serialised: bytes, offset: int) -> int | None:
     """The line in the source of the last element that opens before `offset` in its serialised tree."""
     opened = serialised.count(b"<", 0, offset) - serialised.count(b"</", 0, offset + 1)
     line: int | None = next(islice(root.iter(), max(opened - 1, 0), None), root).sourceline  # type: ignore[assignment]
@@ -72,7 +71,7 @@ def _triples(root: Element, content: Content) -> list[ox.Quad]:
     try:
         return list(ox.parse(serialised, ox.RdfFormat.RDF_XML, base_iri=content.base))
     except SyntaxError as error:
-        line = line_at(root, serialised, _offset_of_fault(serialised, content.base))
+        line = _line_at(root, serialised, _offset_of_fault(serialised, content.base))
         raise InputError(content.name, f"invalid RDF/XML: {error.msg[:300]}", line) from None
 
 

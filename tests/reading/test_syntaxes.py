@@ -73,7 +73,7 @@ def test_every_syntax_is_told_from_its_content(syntax, save):
         ("a.rdf", RDF_XML.format("<C/>").removesuffix("</rdf:RDF>"), ":4: invalid XML"),
         ("a.rdf", RDF_XML.format('<C>\n<!-- a\nb --><p rdf:resource="http://a b"/>\n<q/></C>'), ":5: invalid RDF/XML"),
         ("a.owl", OWL_XML.format('\n<SubClassOf><Clas IRI="#A"/></SubClassOf>'), ":4: invalid OWL/XML.*Clas"),
-        ("a.ofn", "Ontology(\n\nSubClassOf(<urn:a>))", ":3: .*expected ClassExpression"),
+        ("a.ofn", "Ontology(\n\nSubClassOf(<urn:a>))", ":3: .*SubClassOf.* with 1 argument"),
         ("a.omn", "Ontology: <urn:o>\nClass: <urn:a>\n SubClassOf: ((", ":[34]: invalid Manchester"),
         ("a.obo", "format-version: 1.2\n\n[Term]\nid: X:1\nis_a: X:2 X:3", ":5: invalid OBO"),
         ("a.jsonld", '{\n"@context": "urn:elsewhere", "a": 1}', ":2: .*nothing is fetched"),
