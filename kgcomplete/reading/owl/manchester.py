@@ -229,7 +229,7 @@ class _Parser:
         )
 
     def _expression(self) -> Part:
-        alternatives = []
+        alternatives: list[Part] = []
         while not alternatives or self._accept("or"):
             alternatives.append(self._joined("IntersectionOf", self._list(self._primary, "and", "that")))
         return self._joined("UnionOf", alternatives)

@@ -207,8 +207,8 @@ class Ontology:
                 filler = self.resource(fillers[0]) if fillers else word("owl:Thing")
                 if filler in (word("owl:Thing"), word("rdfs:Literal")):  # How Protégé writes a count of anything.
                     return self._restriction(property, {unqualified: _count(number)})
-                members = "owl:onDataRange" if is_data else "owl:onClass"
-                return self._restriction(property, {qualified: _count(number), members: filler})
+                of_filler = "owl:onDataRange" if is_data else "owl:onClass"
+                return self._restriction(property, {qualified: _count(number), of_filler: filler})
         raise _misfit(expression, "an expression")
 
     def _restriction(self, property: Part, condition: dict[str, Term]) -> Term:
