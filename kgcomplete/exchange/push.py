@@ -19,10 +19,11 @@ from kgcomplete.exchange.rdf import about_runs
 from kgcomplete.exchange.selection import Selection, why_outdated
 from kgcomplete.model.errors import RemoteError, RequestError
 from kgcomplete.model.inference import Inference
-from kgcomplete.model.terms import Term
+from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import PLAUSIBLE, View
-from kgcomplete.model.vocabulary import term
+from kgcomplete.model.vocabulary import TYPE, term
 from kgcomplete.model.wording import counted
+from kgcomplete.reading import virtuoso
 from kgcomplete.reading.endpoint import PUSHED
 from kgcomplete.reading.remote import Remote
 from kgcomplete.store.generation import Generation
@@ -31,7 +32,7 @@ from kgcomplete.store.provenance import describe, lines
 
 log = logging.getLogger("kgcomplete")
 
-GUESSES_A_REQUEST = 5000
+TRIPLES_A_REQUEST = 45_000
 _CREDENTIALS = "KGCOMPLETE_PUSH"
 _STATES = f"?fact {term('rdf:subject')} ?s ; {term('rdf:predicate')} ?p ; {term('rdf:object')} ?o"
 
@@ -60,24 +61,28 @@ def push(
     *,
     min_confidence: float = PLAUSIBLE,
     dry_run: bool = False,
+    allow_empty: bool = False,
     query_url: str | None = None,
 ) -> Pushed:
     """`url` takes updates. `query_url` is needed only if it cannot be told from that."""
     View(threshold=min_confidence)
     if problem := why_outdated(generation):
         raise RequestError(problem)
-    writer = Remote(url, _CREDENTIALS)
-    target = _Target(Remote(query_url or _query_url(url), _CREDENTIALS), writer, *_graph_names(graph))
-    replaced = target.inspect()
     selection = Selection(generation, Filters(min_confidence))
-    count, digest = 0, hashlib.sha256()
-    for guess in _named(selection):
-        count += 1
-        digest.update(f"{guess.triple} {guess.confidence} {guess.run} {guess.reason}".encode())
+    count = sum(1 for _ in _named(selection))
     if left_out := generation.inferences.count(selection.filters) - count:
         log.warning("Left out %s about blank nodes, which would be other nodes there.", counted(left_out, "guess"))
-    if not dry_run:
-        target.replace(selection, count, digest.hexdigest())
+    with Remote(url, _CREDENTIALS) as writer, Remote(query_url or _query_url(url), _CREDENTIALS) as reader:
+        target = _Target(reader, writer, *_graph_names(graph))
+        target.check_ownership()
+        replaced = target.size(target.graph)
+        if replaced and not count and not allow_empty:
+            raise RequestError(
+                f"There is no guess to push at a confidence of {min_confidence:g}, so {target.graph} would lose its"
+                f" {counted(replaced, 'guess')}. Check the sources, or add --allow-empty if you mean to empty it."
+            )
+        if not dry_run:
+            target.replace(selection, count)
     return Pushed(writer.name, target.graph[1:-1], target.provenance[1:-1], count, replaced, dry_run)
 
 
@@ -100,6 +105,17 @@ def _named(selection: Selection) -> Iterator[Inference]:
     return (guess for guess in selection if guess.triple[0][0] != "_" and guess.triple[2][0] != "_")
 
 
+def _digest(selection: Selection) -> Term:
+    digest = hashlib.sha256()
+    for guess in _named(selection):
+        digest.update(f"{guess.triple} {guess.confidence} {guess.run} {guess.reason}".encode())
+    return f'"{digest.hexdigest()}"'
+
+
+def _triples_in(graph: Term) -> str:
+    return f"GRAPH {graph} {{ ?s ?p ?o }}"
+
+
 @dataclass(frozen=True)
 class _Target:
     reader: Remote
@@ -108,57 +124,66 @@ class _Target:
     provenance: Term
     staging: Term
 
-    def inspect(self) -> int:
-        """How many guesses are there now. Refuses to go on if anything there was written by someone else."""
-        foreign = {self.graph: f"MINUS {{ GRAPH {self.provenance} {{ {_STATES} }} }}"}
+    def size(self, graph: Term) -> int:
+        return self.reader.count(_triples_in(graph))
+
+    def check_ownership(self) -> None:
+        """Refuses to go on if anything in the three graphs was written by someone else."""
+        foreign = {self.graph: f"{_triples_in(self.graph)} MINUS {{ GRAPH {self.provenance} {{ {_STATES} }} }}"}
         for graph in (self.provenance, self.staging):
             if not self.reader.count(f"GRAPH {graph} {{ {graph} a {PUSHED} }}"):
-                foreign[graph] = ""
-        for graph, condition in foreign.items():
-            if self.reader.select(f"SELECT ?s WHERE {{ GRAPH {graph} {{ ?s ?p ?o }} {condition} }} LIMIT 1"):
+                foreign[graph] = _triples_in(graph)
+        for graph, pattern in foreign.items():
+            if self.reader.select(f"SELECT ?s WHERE {{ {pattern} }} LIMIT 1"):
                 cause = f"holds triples in {graph} that kgcomplete did not write. Choose another graph, or empty it."
-                raise RemoteError(f"{self.reader.name} {cause}")
-        return self._size()
+                raise self.reader.error(cause)
 
-    def replace(self, selection: Selection, count: int, digest: str) -> None:
-        mark = f'{self.graph} {term("kgc:digest")} "{digest}"'
-        header = "".join(f"{graph} a {PUSHED} .\n" for graph in (self.graph, self.provenance, self.staging))
-        guesses = _named(selection)
-        batches = iter(lambda: lines(chain.from_iterable(map(describe, islice(guesses, GUESSES_A_REQUEST)))), "")
-        drop = f"DROP SILENT GRAPH {self.staging}"
-        start = f"{drop} ;\n" + self._stage(f"{header}{mark} .\n{lines(about_runs(selection))}")
-        finish = f"{self._swap(mark, count)} ;\n{drop}"
+    def replace(self, selection: Selection, count: int) -> None:
+        version = (self.graph, term("kgc:digest"), _digest(selection))
+        marks = [(graph, TYPE, PUSHED) for graph in (self.staging, self.graph, self.provenance)]
+        descriptions = chain.from_iterable(map(describe, _named(selection)))
+        drop_staging = f"DROP SILENT GRAPH {self.staging}"
         try:
-            if count <= GUESSES_A_REQUEST:
-                self.writer.update(" ;\n".join([start, *map(self._stage, batches), finish]))
-            else:
-                self.writer.update(start)
-                for number, batch in enumerate(batches, 1):
-                    self.writer.update(self._stage(batch))
-                    log.info("Staged %s of %s guesses", f"{min(number * GUESSES_A_REQUEST, count):,}", f"{count:,}")
-                self.writer.update(finish)
+            self.writer.update(drop_staging)
+            log.info("Staging %s", counted(count, "guess"))
+            staged = self._stage(chain(marks, [version], about_runs(selection), descriptions))
+            self.writer.update(f"{self._swap(version, staged)} ;\n{drop_staging}")
         except BaseException:
             with suppress(RemoteError):  # If this fails too, the next push drops it.
-                self.writer.update(drop, retry=False)
+                self.writer.update(drop_staging, retry=False)
             raise
-        if not self.reader.count(f"GRAPH {self.provenance} {{ {mark} }}") or self._size() != count:
+        sizes = [self.size(graph) for graph in (self.graph, self.provenance, self.staging)]
+        is_current = self.reader.count(f"GRAPH {self.provenance} {{ {lines([version])} }}")
+        if not is_current or sizes != [count, staged - 1, 0]:  # The staging graph's own mark is not copied.
             cause = "took the update, but does not show its guesses. Is another push to this graph running?"
-            raise RemoteError(f"{self.reader.name} {cause}")
+            raise self.reader.error(cause)
 
-    def _size(self) -> int:
-        return self.reader.count(f"GRAPH {self.graph} {{ ?s ?p ?o }}")
+    def _stage(self, triples: Iterator[Triple]) -> int:
+        """Returns how many were sent."""
+        limit = virtuoso.TRIPLES_A_REQUEST if self.reader.is_virtuoso else TRIPLES_A_REQUEST
+        sent = 0
+        while part := list(islice(triples, limit)):
+            self.writer.update(f"INSERT DATA {{ GRAPH {self.staging} {{\n{lines(part)}}} }}")
+            sent += len(part)
+        return sent
 
-    def _stage(self, triples: str) -> str:
-        return f"INSERT DATA {{ GRAPH {self.staging} {{\n{triples}}} }}"
+    def _swap(self, version: Triple, staged: int) -> str:
+        """It does nothing unless all is staged, so a copy that arrives late cannot empty the graph.
 
-    def _swap(self, mark: str, count: int) -> str:
-        """It does nothing unless all the guesses are staged, so a copy that arrives late cannot empty the graph."""
-        guesses, provenance, staged = (f"GRAPH {g} {{ ?s ?p ?o }}" for g in (self.graph, self.provenance, self.staging))
+        Virtuoso keeps what a request did before it failed. So the new comes before the old goes, and no guess is ever
+        there without its provenance and marks: wherever the request stops, the next push can carry on.
+        """
+        guesses, provenance = _triples_in(self.graph), _triples_in(self.provenance)
+        new_guesses = f"GRAPH {self.staging} {{ {_STATES} }}"
+        new_provenance = _triples_in(self.staging)
         ready = f'GRAPH {self.staging} {{ {self.staging} {term("rdfs:comment")} "whole" }}'
-        tally = f"SELECT (COUNT(*) AS ?n) WHERE {{ GRAPH {self.staging} {{ ?fact a {term('rdf:Statement')} }} }}"
+        marks = f"GRAPH {self.provenance} {{ {self.graph} a {PUSHED} . {self.provenance} a {PUSHED} }}"
+        tally = f"SELECT (COUNT(*) AS ?n) WHERE {{ {new_provenance} }}"
         return f"""
-            INSERT {{ {ready} }} WHERE {{ {{ {tally} }} GRAPH {self.staging} {{ {mark} }} FILTER(?n = {count}) }} ;
-            DELETE {{ {guesses} }} WHERE {{ {ready} {guesses} }} ;
-            DELETE {{ {provenance} }} WHERE {{ {ready} {provenance} }} ;
-            INSERT {{ {guesses} }} WHERE {{ {ready} GRAPH {self.staging} {{ {_STATES} }} }} ;
-            INSERT {{ {provenance} }} WHERE {{ {ready} {staged} FILTER(?s != {self.staging}) }}"""
+            INSERT {{ {ready} }}
+                WHERE {{ {{ {tally} }} GRAPH {self.staging} {{ {lines([version])} }} FILTER(?n = {staged}) }} ;
+            INSERT {{ {marks} }} WHERE {{ {ready} }} ;
+            INSERT {{ {provenance} }} WHERE {{ {ready} {new_provenance} FILTER(?s != {self.staging}) }} ;
+            INSERT {{ {guesses} }} WHERE {{ {ready} {new_guesses} }} ;
+            DELETE {{ {guesses} }} WHERE {{ {ready} {guesses} MINUS {{ {new_guesses} }} }} ;
+            DELETE {{ {provenance} }} WHERE {{ {ready} {provenance} MINUS {{ {new_provenance} }} }}"""

@@ -1,118 +1,120 @@
-"""A client for another store's SPARQL endpoint. No message of it holds a credential."""
+"""A client for another store's SPARQL endpoint."""
 
-import logging
-import os
-import time
-from base64 import b64encode
-from http.client import HTTPException
-from ssl import SSLCertVerificationError
-from urllib.error import HTTPError, URLError
-from urllib.parse import parse_qsl, urlencode, urlsplit
-from urllib.request import HTTPRedirectHandler, Request, build_opener
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+from urllib.parse import urlencode
 
 import pyoxigraph as ox
 
-from kgcomplete.model.errors import RemoteError, RequestError
-from kgcomplete.model.version import __version__
+from kgcomplete.reading import virtuoso
 
-log = logging.getLogger("kgcomplete")
+if TYPE_CHECKING:
+    import httpx
 
-PAUSES = (0.5, 2.0, 8.0)  # Seconds before each new attempt.
-TIMEOUT = 3600  # Seconds of silence. A store is silent for as long as a large update takes.
-_PASSING = (408, 429, 502, 503, 504)
-
-
-class _NoRedirects(HTTPRedirectHandler):
-    """A redirect would drop the request's body, and hand its credentials to another host."""
-
-    def redirect_request(self, *arguments: object, **named: object) -> None:
-        return None
+_ROWS = "application/sparql-results+json, application/sparql-results+xml;q=0.9, */*;q=0.1"
+_TRIPLES = "text/turtle, application/n-triples;q=0.9, application/rdf+xml;q=0.8, */*;q=0.1"
+_NOT_UNDERSTOOD = (400, 422, 500, 501)
 
 
 class Remote:
-    """Credentials are in the environment: `variables`_TOKEN, or `variables`_USER and `variables`_PASSWORD."""
+    """`variables` is the prefix of the environment variables that hold the credentials."""
 
     def __init__(self, url: str, variables: str) -> None:
-        self._url = url
-        self._advice = f"Set {variables}_USER and {variables}_PASSWORD, or {variables}_TOKEN."
-        if "@" in url.partition("?")[0]:
-            raise RequestError(f"Credentials do not belong in a URL, where logs keep them. {self._advice}")
+        from kgcomplete.reading.transport import Transport  # Loading files need not wait for an HTTP library.
+
+        self._transport = Transport(url, variables)
+        self.name = self._transport.name
+        self.graphs = self._transport.graphs  # Those to which the URL confines queries, if it does.
+        self.error = self._transport.error
+        self._prologue = ""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._transport.close()
+
+    @cached_property
+    def is_virtuoso(self) -> bool:
+        """Told by a function of its own, because a proxy may hide the Server header."""
+        response = self._try(virtuoso.PROBE)
+        if "virtuoso" in response.headers.get("Server", "").lower():
+            return True
+        return response.is_success and any(row[0] is not None for row in self._table(response)[1])
+
+    @cached_property
+    def has_named_graphs(self) -> bool:
+        """Blazegraph, as Wikibase runs it, refuses any query with GRAPH."""
+        return self._try("SELECT ?s WHERE { GRAPH <urn:kgcomplete:none> { ?s ?p ?o } } LIMIT 1").is_success
+
+    @contextmanager
+    def declaring(self, prologue: str) -> Iterator[None]:
+        """Meanwhile, every query begins with these declarations."""
+        self._prologue = prologue
         try:
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0 or " " in url:
-                raise ValueError
-            url.encode("ascii")
-        except ValueError:
-            raise RequestError("Expected the URL of a SPARQL endpoint, such as http://localhost:7878/query.") from None
-        # Other parameters may be keys.
-        graphs = [(key, value) for key, value in parse_qsl(parts.query) if key.endswith("graph-uri")]
-        self.name = parts._replace(query=urlencode(graphs), fragment="").geturl()
-        user, password, token = (os.environ.get(f"{variables}_{key}", "") for key in ("USER", "PASSWORD", "TOKEN"))
-        basic = b64encode(f"{user}:{password}".encode()).decode() if user else ""
-        self._secrets = [secret for secret in (token.strip(), basic, password, parts.query) if secret]
-        self._authorization = f"Bearer {token.strip()}" if token else f"Basic {basic}" if basic else ""
-        if not (self._authorization.isascii() and self._authorization.isprintable()):
-            raise RequestError(f"{variables}_TOKEN holds a character that a token cannot have.")
+            yield
+        finally:
+            self._prologue = ""
 
     def select(self, query: str) -> list[ox.QuerySolution]:
-        answer, media_type = self._post(urlencode({"query": query}).encode(), "application/x-www-form-urlencoded")
-        try:
-            # No variable may hold Oxigraph's iterator: a traceback could carry it off to another thread.
-            return list(ox.parse_query_results(answer, ox.QueryResultsFormat.from_media_type(media_type)))  # type: ignore[arg-type]
-        except (SyntaxError, TypeError, ValueError) as error:
-            raise self._error(f"sent {media_type} that is not whole SPARQL results ({error}). Check the URL.") from None
+        return self._table(self._query(query, _ROWS))[1]
 
-    def construct(self, query: str) -> list[ox.Quad]:
-        answer, media_type = self._post(urlencode({"query": query}).encode(), "application/x-www-form-urlencoded")
-        try:
-            return list(ox.parse(answer, ox.RdfFormat.from_media_type(media_type)))
-        except (SyntaxError, ValueError) as error:
-            raise self._error(f"sent {media_type} that is not whole RDF ({error}). Is the query a CONSTRUCT?") from None
+    def variables(self, pattern: str) -> list[str]:
+        return self._table(self._query(f"SELECT * WHERE {{ {pattern} }} LIMIT 1", _ROWS))[0]
 
     def count(self, pattern: str) -> int:
         rows = self.select(f"SELECT (COUNT(*) AS ?n) WHERE {{ {pattern} }}")
         return int(rows[0]["n"].value) if rows else 0
 
+    def construct(self, query: str) -> list[ox.Quad]:
+        response = self._whole(self._query(query, _TRIPLES))
+        try:
+            return list(ox.parse(response.content, ox.RdfFormat.from_media_type(_media_type(response))))
+        except (SyntaxError, ValueError) as error:
+            raise self.error(f"sent {_media_type(response)} that is not whole RDF ({error}). Check the URL.") from None
+
     def update(self, update: str, *, retry: bool = True) -> None:
         """It may arrive twice, so it must be safe to repeat."""
-        self._post(update.encode(), "application/sparql-update", retry)
+        self._whole(self._transport.post(update, "application/sparql-update", retry=retry))
 
-    def _post(self, body: bytes, media_type: str, retry: bool = True) -> tuple[bytes, str]:
-        accept = "application/sparql-results+json, application/sparql-results+xml;q=0.9, text/turtle;q=0.8, */*;q=0.1"
-        headers = {"Content-Type": media_type, "Accept": accept, "User-Agent": f"kgcomplete/{__version__}"}
-        if self._authorization:
-            headers["Authorization"] = self._authorization
-        for pause in (*PAUSES, None) if retry else (None,):
-            try:
-                with build_opener(_NoRedirects).open(Request(self._url, body, headers), timeout=TIMEOUT) as response:
-                    return response.read(), response.headers.get_content_type()
-            except HTTPError as error:
-                with error:
-                    failure, passing = self._refusal(error), error.code in _PASSING
-                if pause and (asked := error.headers.get("Retry-After", "")).isdecimal():
-                    pause = min(int(asked), 60)
-            except (OSError, HTTPException) as error:
-                cause = error.reason if isinstance(error, URLError) else error
-                failure = self._error(f"cannot be reached, or broke off: {cause}.")
-                passing = not isinstance(cause, SSLCertVerificationError)
-            if pause is None or not passing:
-                break
-            log.warning("%s Trying again in %g s.", failure, pause)
-            time.sleep(pause)
-        raise failure
+    def _query(self, query: str, accept: str) -> "httpx.Response":
+        form = urlencode({"query": self._prologue + query})
+        return self._transport.post(form, "application/x-www-form-urlencoded", accept)
 
-    def _refusal(self, error: HTTPError) -> RemoteError:
-        if error.code in (401, 403):
-            return self._error(f"denied access ({error.code}). Check that it takes this request. {self._advice}")
-        if target := error.headers.get("Location"):
-            return self._error(f"redirects to {target.partition('?')[0]}. Use that URL, if you trust it.")
+    def _try(self, query: str) -> "httpx.Response":
+        """The answer to a query that the store may not understand. A refusal is believed only the second time."""
+        response = self._query(query, _ROWS)
+        if response.status_code in _NOT_UNDERSTOOD:
+            response = self._query(query, _ROWS)
+        return response if response.status_code in _NOT_UNDERSTOOD else self._whole(response)
+
+    def _whole(self, response: "httpx.Response") -> "httpx.Response":
+        if not response.is_success:
+            raise self._transport.refusal(response)
+        if response.headers.get("X-SQL-State") == virtuoso.OUT_OF_TIME:
+            raise self.error("ran out of time, and sent part of an answer. Raise its limit on time, or load a dump.")
+        return response
+
+    def _table(self, response: "httpx.Response") -> tuple[list[str], list[ox.QuerySolution]]:
+        """The names of the variables, and the rows."""
+        answer = virtuoso.with_valid_labels(self._whole(response).content)
         try:
-            said = error.read(1 << 16).decode(errors="replace")
-        except (OSError, HTTPException):
-            said = ""
-        return self._error(f"answered {error.code} {error.reason}: {said}")
+            return _parse_table(answer, _media_type(response))
+        except (SyntaxError, ValueError) as error:
+            cause = f"sent {_media_type(response)} that is not whole SPARQL results ({error}). Check the URL."
+        # Raised out here, or its traceback could carry Oxigraph's iterator off to another thread.
+        raise self.error(cause)
 
-    def _error(self, cause: str) -> RemoteError:
-        for secret in self._secrets:
-            cause = cause.replace(secret, "***")
-        return RemoteError(f"{self.name} {' '.join(cause.split())[:400]}")
+
+def _parse_table(answer: bytes, media_type: str) -> tuple[list[str], list[ox.QuerySolution]]:
+    solutions = ox.parse_query_results(answer, ox.QueryResultsFormat.from_media_type(media_type))
+    if not isinstance(solutions, ox.QuerySolutions):
+        raise ValueError("it has no rows")
+    return [variable.value for variable in solutions.variables], list(solutions)
+
+
+def _media_type(response: "httpx.Response") -> str:
+    content_type: str = response.headers.get("Content-Type", "text/plain")
+    return content_type.partition(";")[0].strip().lower()

@@ -15,7 +15,7 @@ from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.publishing.publish import publishing
-from kgcomplete.reading import read_bytes, remote
+from kgcomplete.reading import read_bytes, transport
 from kgcomplete.store.guesses import Guesses
 
 ZOO = """PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
@@ -107,7 +107,7 @@ def oxigraph(request):
 @pytest.fixture
 def proxy(oxigraph, monkeypatch):
     """Stands before Oxigraph. `meddle(request)` may change `request.body`, and return "cut", "mute" or a status."""
-    monkeypatch.setattr(remote, "PAUSES", (0.01, 0.01, 0.01))
+    monkeypatch.setattr(transport, "PAUSES", (0.01, 0.01, 0.01))
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -128,6 +128,8 @@ def proxy(oxigraph, monkeypatch):
                 self.send_header("Content-Type", media_type)
                 if status == 307:
                     self.send_header("Location", oxigraph.url + self.path)
+                for name, value in server.extra_headers.items():
+                    self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body)
 
@@ -135,7 +137,9 @@ def proxy(oxigraph, monkeypatch):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.meddle, server.url = lambda request: None, f"http://127.0.0.1:{server.server_port}"
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        server.meddle = lambda request: None
+        server.extra_headers = {}
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()

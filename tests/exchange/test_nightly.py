@@ -26,14 +26,14 @@ def data(*triples):
     return f"DATA {{ {' . '.join(map(' '.join, triples))} }}"
 
 
-def test_two_nights(oxigraph, tmp_path):
-    def shell(script):
+def test_three_nights(oxigraph, tmp_path):
+    def shell(script, fails=False):
         variables = {"SERVER": oxigraph.url, "KGCOMPLETE_STORE": str(tmp_path / "store")}
         assert set(re.findall(r"export (\w+)=", SETUP)) == set(variables)
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         environment = os.environ | variables | {"PATH": path, "no_proxy": "127.0.0.1"}
         done = subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+        assert bool(done.returncode) == fails, done.stderr
 
     # People live in the town of their firm, but for 20 of them the data does not say so.
     towns = [(f"<urn:firm{n}>", "<urn:basedIn>", f"<urn:town{n}>") for n in range(12)]
@@ -59,3 +59,9 @@ def test_two_nights(oxigraph, tmp_path):
     assert changes[added][0] == "added"
     assert changes[retracted] == ["removed", "no longer believed"]
     assert changes[promoted] == ["removed", "now asserted"]
+
+    # A night on which the data is missing, as during a reload.
+    oxigraph.update("CLEAR DEFAULT")
+    before = oxigraph.quads()
+    shell(NIGHTLY, fails=True)
+    assert oxigraph.quads() == before

@@ -13,7 +13,7 @@ LATER = {"gnu a Cat": 0.9, "zebra a Grazer": 0.6, "lion eats gnu": 0.5}
 
 @pytest.fixture(params=["at once", "staged"])
 def parts(request, monkeypatch):
-    monkeypatch.setattr(push, "GUESSES_A_REQUEST", 2 if request.param == "staged" else 100)
+    monkeypatch.setattr(push, "TRIPLES_A_REQUEST", 20 if request.param == "staged" else 1000)
 
 
 def is_swap(request):
@@ -38,8 +38,19 @@ def test_replaces_its_graphs_and_no_others(zoo, oxigraph, run, parts):
     assert len([p for _, p, _ in oxigraph.triples(f"{GRAPH}/provenance") if p.endswith("confidence>")]) == 3
     assert {quad for quad in oxigraph.quads() if GRAPH.encode() not in quad} == theirs
     assert not oxigraph.triples(f"{GRAPH}/staging")
-    run(*command, "--min-confidence", 1)
+    run(*command, "--min-confidence", 1, "--allow-empty")
     assert not oxigraph.triples(GRAPH)
+
+
+def test_empties_a_graph_only_when_asked(zoo, oxigraph, run):
+    command = ("push", f"{oxigraph.url}/update", "--graph", GRAPH)
+    assert "Pushed 0 guesses" in run(*command, "--min-confidence", 1).stdout
+    run(*command)
+    before = oxigraph.quads()
+    for options in (), ("--dry-run",):
+        refusal = run(*command, "--min-confidence", 1, *options, fails=True).stderr
+        assert "lose its 4 guesses" in refusal and "--allow-empty" in refusal
+    assert oxigraph.quads() == before
 
 
 @pytest.mark.parametrize("graph", [GRAPH, f"{GRAPH}/provenance", f"{GRAPH}/staging"])
@@ -71,7 +82,7 @@ def test_a_cut_connection_leaves_the_old_guesses(zoo, oxigraph, proxy, parts):
 
 
 def test_a_store_that_goes_away_midway_is_tidied_by_the_next_push(zoo, oxigraph, proxy, monkeypatch):
-    monkeypatch.setattr(push, "GUESSES_A_REQUEST", 2)
+    monkeypatch.setattr(push, "TRIPLES_A_REQUEST", 20)
     updates = count()
     proxy.meddle = lambda request: "cut" if request.path == "/update" and next(updates) >= 2 else None
     with pytest.raises(RemoteError):
@@ -88,7 +99,7 @@ def test_a_part_that_is_lost_stops_the_swap(zoo, oxigraph, proxy, monkeypatch):
     zoo.kb.push(f"{proxy.url}/update", GRAPH)
     before = oxigraph.quads()
     zoo.guess(LATER)
-    monkeypatch.setattr(push, "GUESSES_A_REQUEST", 2)
+    monkeypatch.setattr(push, "TRIPLES_A_REQUEST", 20)
     proxy.meddle = lambda request: 200 if b"/zebra>" in request.body else None
     with pytest.raises(RemoteError, match="does not show"):
         zoo.kb.push(f"{proxy.url}/update", GRAPH)
