@@ -14,7 +14,8 @@ _TEXT = re.compile(
     r"""(\"\"\"|''')(?:\\.|(?!\1)[^\\])*+\1|(["'])(?:\\.|(?!\2)[^\\\n])*+\2|<[^<>"{}\s]*+>|\\.|\#[^\n\r]*+""", re.DOTALL
 )
 _KEYWORD = re.compile(r"(?<![\w:?$.-])(CONSTRUCT|DESCRIBE|SELECT|ASK)(?![\w:.-])", re.IGNORECASE)
-_TEMPLATE = re.compile(r"\{(?:[^{}]|\{\||(?<=\|)\})*?(?<!\|)\}")
+_TEMPLATE = re.compile(r"\{[^{}]*\}")
+_ROW = ox.NamedNode("urn:row")
 
 
 def construct(remote: Remote, query: str) -> list[ox.Quad]:
@@ -29,10 +30,10 @@ def construct(remote: Remote, query: str) -> list[ox.Quad]:
     # Virtuoso cuts a CONSTRUCT short and rounds its numbers, and says neither. So its solutions are read, which can
     # be counted, and the template is filled in here.
     prologue = query[: keyword.start()]
-    is_short_form = skeleton[
-        keyword.end() : template.start()
-    ].strip()  # In CONSTRUCT WHERE, the template is the pattern.
-    pattern = f"{{ SELECT * {query[keyword.end() if is_short_form else template.end() :]}\n}}"
+    before_template = skeleton[keyword.end() : template.start()]
+    is_template_also_pattern = "WHERE" in before_template.upper()
+    body = query[keyword.end() :] if is_template_also_pattern else query[template.end() :]
+    pattern = f"{{ SELECT * {body}\n}}"
     with remote.declaring(prologue):
         variables = [f"?{name}" for name in remote.variables(pattern)]
         rows = all_solutions(remote, variables, pattern)
@@ -41,22 +42,17 @@ def construct(remote: Remote, query: str) -> list[ox.Quad]:
 
 def _fill(template: str, variables: list[str], rows: set[Row]) -> list[ox.Quad]:
     """The rows go through a store, because VALUES cannot hold a blank node."""
-    columns = [ox.NamedNode(f"urn:column:{place}") for place in range(len(variables))]
-    row_marker = ox.NamedNode("urn:row")
+    columns = {variable: ox.NamedNode(f"urn:column:{place}") for place, variable in enumerate(variables)}
     table = ox.Store()
     for row in rows:
         node = ox.BlankNode()
-        table.add(ox.Quad(node, row_marker, row_marker))
-        table.extend(
-            ox.Quad(node, column, value) for column, value in zip(columns, row, strict=True) if value is not None
-        )
-    cells = " ".join(
-        f"OPTIONAL {{ ?row_of_table {column} {name} }}" for column, name in zip(columns, variables, strict=True)
-    )
+        table.add(ox.Quad(node, _ROW, _ROW))
+        for column, value in zip(columns.values(), row, strict=True):
+            if value is not None:
+                table.add(ox.Quad(node, column, value))
+    cells = " ".join(f"OPTIONAL {{ ?row_of_table {column} {variable} }}" for variable, column in columns.items())
     try:
-        triples = table.query(
-            f"{template} WHERE {{ ?row_of_table {row_marker} {row_marker} {cells} }}", prefixes=PREFIXES
-        )
+        triples = table.query(f"{template} WHERE {{ ?row_of_table {_ROW} {_ROW} {cells} }}", prefixes=PREFIXES)
     except SyntaxError as error:
         raise RequestError(f"The template must be standard SPARQL, with its prefixes declared: {error}") from None
     assert isinstance(triples, ox.QueryTriples)

@@ -65,7 +65,7 @@ def _graphs_left_out(remote: Remote) -> list[Term]:
     """Those that `push` wrote, and those in which the store describes itself."""
     graphs = _graphs(remote, f"GRAPH ?provenance {{ ?g a {PUSHED} }}")
     if remote.is_virtuoso:
-        graphs += [*virtuoso.SYSTEM_GRAPHS, *_graphs(remote, virtuoso.SERVICE_DESCRIPTION)]
+        graphs += virtuoso.system_graphs(_graphs(remote, virtuoso.SERVICE_DESCRIPTION))
     return graphs
 
 

@@ -13,7 +13,7 @@ Row: TypeAlias = tuple[Any, ...]
 
 
 def all_solutions(remote: Remote, variables: Sequence[str], pattern: str) -> set[Row]:
-    """`variables` are written with their question marks, and include all that tell one solution from another."""
+    """The distinct rows of `variables`, which are written with their question marks."""
     if remote.is_virtuoso:  # Its blank nodes keep their labels from one answer to the next.
         return _in_pages(remote, variables, pattern)
     has_blank = " || ".join(f"(BOUND({variable}) && isBlank({variable}))" for variable in variables)
@@ -40,22 +40,24 @@ def _in_pages(remote: Remote, variables: Sequence[str], pattern: str) -> set[Row
     for query in (unsorted, by_value):
         expected = remote.count(unsorted)
         rows: set[Row] = set()
-        offset = repeated = 0
+        may_recur: set[Row] = set()
+        offset = overlap = 0
         while offset < expected:
             page = _rows(remote, variables, f"{query} LIMIT {PAGE_ROWS} OFFSET {offset}")
             if not page:
                 break
-            repeated += len(rows.intersection(page))
+            overlap += len(rows.intersection(page) - may_recur)
             rows.update(page)
             offset += len(page)  # A store may send fewer rows than were asked for.
-        # Not len(rows): older stores tell "a" from "a"^^xsd:string, and count both.
-        if offset == expected and not repeated:
+            if query == by_value:  # Equal rows, such as those of "a" and "a"^^xsd:string, may span two pages.
+                may_recur = {page[-1]}
+        if offset == expected and not overlap:
             return rows
     raise remote.error(f"has {expected:,} statements but sent {len(rows):,}. It may be changing, or limit its answers.")
 
 
 def _select(remote: Remote, variables: Sequence[str], pattern: str) -> str:
-    # Virtuoso would go through all earlier pages for DISTINCT, and takes some different values for the same.
+    # Virtuoso holds each statement once, and DISTINCT would have it compare the rows of all earlier pages.
     distinct = "" if remote.is_virtuoso else "DISTINCT"
     return f"SELECT {distinct} {' '.join(variables)} WHERE {{ {pattern} }}"
 

@@ -6,6 +6,7 @@ from decimal import Context, Decimal
 
 import pyoxigraph as ox
 
+from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import PREFIXES
 
 #: A query that only Virtuoso answers with a value.
@@ -15,20 +16,26 @@ OUT_OF_TIME = "S1TAT"
 #: It compiles an update into SQL, of which it takes only so much.
 TRIPLES_A_REQUEST = 900
 
-#: The graphs in which it describes itself.
-SYSTEM_GRAPHS = (
-    "<http://www.openlinksw.com/schemas/virtrdf#>",
-    "<http://www.w3.org/ns/ldp#>",
-    "<urn:core:services:sparql>",
-    "<urn:activitystreams-owl:map>",
-)
-#: A pattern for one more, ?g, which is named after its host.
+#: A pattern for the graph ?g that describes its endpoint.
 SERVICE_DESCRIPTION = "GRAPH ?g { ?g <http://www.w3.org/ns/sparql-service-description#endpoint> ?g }"
 
+_SYSTEM_GRAPHS = (
+    "<http://www.openlinksw.com/schemas/virtrdf#>",
+    "<http://www.w3.org/2002/07/owl#>",
+    "<http://www.w3.org/ns/ldp#>",
+    "<urn:activitystreams-owl:map>",
+    "<urn:core:services:sparql>",
+)
 _LABEL = re.compile(rb'("bnode",\s*"value":\s*"|<bnode>)nodeID://')
 _DOUBLE, _FLOAT, _DECIMAL = (ox.NamedNode(PREFIXES["xsd"] + name) for name in ("double", "float", "decimal"))
 _PLACES_SHOWN = 15  # Of a decimal.
 _EXACT = Context(prec=100)
+
+
+def system_graphs(services: list[Term]) -> list[Term]:
+    """The graphs that it fills itself. Those of its endpoint and of its WebDAV files are named after its host."""
+    files = [service.removesuffix("/sparql>") + "/DAV/>" for service in services if service.endswith("/sparql>")]
+    return [*_SYSTEM_GRAPHS, *services, *files]
 
 
 def with_valid_labels(results: bytes) -> bytes:

@@ -27,8 +27,12 @@ NumberOfBuffers = 10000
 [HTTPServer]
 ServerPort = 127.0.0.1:{http_port}
 ServerThreads = 10
+[URIQA]
+DefaultHost = localhost:8890
 [SPARQL]
 ResultSetMaxRows = 10000
+MaxQueryCostEstimationTime = 400
+MaxQueryExecutionTime = 60
 """
 VALUES = r"""PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
 <urn:a> <urn:double> 1.2345678901234567e0, 1.2345678901234569e0, 1.23456789e8 ; <urn:endless> "INF"^^xsd:double ;
@@ -99,6 +103,7 @@ def triples(document):
 
 def test_values_come_as_from_a_file_and_system_graphs_stay(virtuoso):
     virtuoso.load(VALUES, "urn:example:data")
+    virtuoso.load("<urn:page> <urn:size> 1 .", "http://localhost:8890/DAV/")  # As installing its web pages does.
     expected = triples(read_bytes(VALUES.encode(), "values.ttl"))
     assert triples(read_endpoint(virtuoso.url)) == expected
     assert triples(read_endpoint(virtuoso.url, query="CONSTRUCT WHERE { <urn:a> ?p ?o }")) == expected
@@ -114,8 +119,8 @@ def test_reads_past_its_limit_on_rows(virtuoso, run, kb):
 
     query = """PREFIX u: <urn:>  # A comment with { and CONSTRUCT
         construct { ?s u:was [ u:note "}#" ; u:value ?o ] } FROM <urn:example:data>
-        { ?s ?p ?o FILTER(?p IN (u:p0, u:p1, u:has)) }"""
-    assert len(read_endpoint(virtuoso.url, query=query).quads) == 3 * 17_500
+        { { ?s u:has ?o } UNION { ?s u:p0 ?o } UNION { ?s u:has ?o } }"""
+    assert len(read_endpoint(virtuoso.url, query=query).quads) == 3 * 12_500
 
 
 def test_the_url_may_name_the_graph(virtuoso):
