@@ -6,7 +6,7 @@ from flask import abort
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_list_header, parse_options_header
 
-from kgcomplete.query.results import GRAPH_FORMATS, ROW_FORMATS
+from kgcomplete.api.formats import GRAPH_FORMATS, ROW_FORMATS
 
 _GENERIC_TYPES = {"application/json": "json", "application/xml": "xml", "text/xml": "xml"}
 

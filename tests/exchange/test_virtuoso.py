@@ -32,7 +32,6 @@ DefaultHost = localhost:8890
 [SPARQL]
 ResultSetMaxRows = 10000
 MaxQueryCostEstimationTime = 400
-MaxQueryExecutionTime = 60
 """
 VALUES = r"""PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>
 <urn:a> <urn:double> 1.2345678901234567e0, 1.2345678901234569e0, 1.23456789e8 ; <urn:endless> "INF"^^xsd:double ;
