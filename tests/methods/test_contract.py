@@ -12,7 +12,7 @@ from kgcomplete.methods import GUESSING_TASKS, method_class, methods_of
 from kgcomplete.methods.storage import pack, unpack
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options
-from kgcomplete.model.triples import ANY, Terms, TripleSet
+from kgcomplete.model.triples import ANY, Terms, TripleSet, distinct
 from kgcomplete.model.vocabulary import SUBCLASS, TYPE
 
 METHODS = [(task, name) for task in GUESSING_TASKS for name in methods_of(task) if name != "encoder"]
@@ -21,7 +21,12 @@ EX = "<http://example.org/animals#{}>".format
 
 @pytest.fixture(scope="module")
 def graph(demo_store):
-    return kgcomplete.open(demo_store).generation.snapshot
+    """The demo, which says nothing of its classes but their names and texts, with a trait for some."""
+    demo = kgcomplete.open(demo_store).generation.snapshot
+    traits = [(EX(kind), EX("habitat"), EX("Forest")) for kind in ("Owl", "Bear", "Deer")]
+    triples = demo.terms.decode(demo.asserted) + traits
+    terms = Terms.of(term for triple in triples for term in triple)
+    return deduce(terms, distinct(terms.encode(triples)), demo.settings)
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +53,7 @@ def test_proposals_answer_the_questions(case, graph):
     proposed, asked = method.propose(graph, questions, 3), TripleSet(questions)
     either_end = [asked.contains(np.where(np.arange(3) == end, ANY, proposed).astype(np.int32)) for end in (0, 2)]
     assert np.any(either_end, axis=0).all()
+    assert (~task.holds(graph, proposed)).any() == method.proposes
     assert len(method.propose(graph, questions[:0], 3)) == 0
 
 
@@ -55,6 +61,8 @@ def test_signals_do_not_depend_on_what_else_is_scored(case, graph):
     _, method, triples, _ = case
     signals = method.signal_matrix(graph, triples)
     assert len(signals) == len(triples) and np.isfinite(signals[:, 0]).any()
+    assert np.nanstd(signals[:, 0]) > 0, "The first signal must rank the candidates."
+    assert len(method.score(graph, triples).keys()) == signals.shape[1], "Signals have names."
     np.testing.assert_allclose(method.signal_matrix(graph, triples[7:8]), signals[7:8], rtol=1e-3, atol=1e-4)
 
 
@@ -67,9 +75,13 @@ def test_training_is_repeatable_and_survives_storage(case, graph):
 
 
 def test_reasons_rest_on_known_triples(case, graph):
-    _, method, triples, _ = case
+    task, method, triples, _ = case
+    proposed = method.propose(graph, task.questions(graph), 3)
+    triples = np.concatenate([triples, proposed[:100]])
     reasons = method.explain(graph, triples)
     assert len(reasons) == len(triples)
+    assert any(reasons) == method.gives_reasons
+    assert any(reason.evidence for reason in filter(None, reasons)) == method.gives_reasons
     for reason in filter(None, reasons):
         evidence = np.array(reason.evidence, np.int32).reshape(-1, 3)
         assert (graph.known.contains(evidence) | graph.evidence.contains(evidence)).all(), reason

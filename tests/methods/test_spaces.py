@@ -1,3 +1,5 @@
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -129,6 +131,19 @@ def test_the_profile_sets_a_thing_beside_a_class_and_its_parent(animals, model):
     assert prey.conf > 0 and min(prey.value, prey.mean) > prey.parent_mean
     assert sum(dimension.conf for dimension in model.profile(animals, lynx, herbivore).dimensions) < 0
     assert model.profile(animals, predator, lynx) is None
+
+
+def test_the_profile_quotes_no_word_that_has_left_the_graph(animals, model):
+    lynx, predator = animals.terms.ids(map(ex, ("lynx", "Predator")))
+    has_prey = np.array([term.startswith('"') and "prey" in term.lower() for term in animals.terms.names])
+    later = replace(animals, asserted=animals.asserted[~has_prey[animals.asserted[:, 2]]])
+    later = replace(later, entailed=animals.entailed[~has_prey[animals.entailed[:, 2]]])
+
+    def quotes_prey(graph):
+        labels = [dimension.label for dimension in model.profile(graph, lynx, predator, top=100).dimensions]
+        return any(re.search(r"\bprey\b", label) for label in labels)
+
+    assert quotes_prey(animals) and not quotes_prey(later)
 
 
 def test_a_stored_model_places_a_thing_loaded_later(animals, model, kb, tmp_path):
