@@ -34,7 +34,7 @@ def plan(generation: Generation, file: Statements | None = None) -> list[Change]
         if review.decision == "wrong" and planner.remove(review.triple) and review.instead:
             wanted.append((review.triple[0], review.triple[1], review.instead))
     planner.add(wanted)
-    return _paired(planner.removed, planner.added)
+    return paired(planner.removed, planner.added)
 
 
 class _Planner:
@@ -138,7 +138,7 @@ class _Planner:
         return set(terms.decode(asserted[np.isin(asserted[:, place], terms.ids(names))])) - self._only_accepted
 
 
-def _paired(removed: set[Triple], added: set[Triple]) -> list[Change]:
+def paired(removed: set[Triple], added: set[Triple]) -> list[Change]:
     """A removal and an addition with the same subject and predicate are one replacement."""
     objects: defaultdict[tuple[Term, Term], tuple[list[Term], list[Term]]] = defaultdict(lambda: ([], []))
     for s, p, o in sorted(removed):

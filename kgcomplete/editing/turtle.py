@@ -153,7 +153,7 @@ class TurtleEditor:
         """The new object, if there is one, takes the place of the first occurrence."""
         if not self._find(triple):
             raise InexpressibleError(change)
-        new = change.new
+        new, newline = change.new, self._context.newline
         while found := self._find(triple):
             statement, clause, place = found
             text, old = statement.text, clause.objects[place]
@@ -161,9 +161,9 @@ class TurtleEditor:
                 statement.becomes(text[: old.start] + self._write(self._names[statement.block], new) + text[old.end :])
                 new = None
             elif len(clause.objects) > 1:
-                statement.becomes(syntax.without_item(text, clause.objects, place))
+                statement.becomes(syntax.without_item(text, clause.objects, place, newline))
             elif len(statement.clauses) > 1:
-                statement.becomes(syntax.without_item(text, statement.spans, statement.clauses.index(clause)))
+                statement.becomes(syntax.without_item(text, statement.spans, statement.clauses.index(clause), newline))
             else:
                 self._drop(statement.block)
         # OWL tools would read the axiom back from its annotation.

@@ -136,15 +136,17 @@ def with_item(text: str, items: Sequence[Span], place: int, new: str, gap: str) 
     return text[:end] + gap + new + text[end:]
 
 
-def without_item(text: str, items: Sequence[Span], place: int) -> str:
+def without_item(text: str, items: Sequence[Span], place: int, newline: str) -> str:
     """For a list of several. Comments stay."""
     item = items[place]
+    inside = "".join(comment + newline for comment in comments(item.of(text)))
     if place + 1 < len(items):
         following = items[place + 1].start
         kept = _COMMENT_OR_MARK.sub(r"\1", text[item.end : following]).lstrip()
-        return text[: item.start] + kept + text[following:]
+        return text[: item.start] + inside + kept + text[following:]
     end = items[place - 1].end
-    gap, rest = text[end : item.start], text[item.end :]
+    gap = text[end : item.start] + inside
+    rest = text[item.end :]
     if "#" not in gap:
         return text[:end] + rest
     # The mark that closed the list moves up, to before the comment.

@@ -14,7 +14,8 @@ from kgcomplete.model.vocabulary import ASSERTED, ENTAILED
 
 
 def write_changes(selection: Selection, since: str | Path | bytes, format: str) -> Iterator[str]:
-    table, earlier = Path(since) if isinstance(since, str) else since, {}
+    table = Path(since) if isinstance(since, str) else since
+    earlier: dict[Triple, float] = {}
     for line, triple, cell in read_exported(table, "confidence", never="change"):
         try:
             confidence = float(cell.replace(",", "."))
@@ -28,7 +29,8 @@ def write_changes(selection: Selection, since: str | Path | bytes, format: str) 
 
 
 def _rows(selection: Selection, earlier: dict[Triple, float]) -> Iterator[Sequence[str]]:
-    generation, label = selection.generation, labeller(selection.generation)
+    generation = selection.generation
+    label = labeller(generation)
 
     def row(triple: Triple, now: float | None, before: float | None, change: str, why: str) -> Sequence[str]:
         numbers = ("" if number is None else f"{number:.2f}" for number in (now, before))
@@ -36,14 +38,16 @@ def _rows(selection: Selection, earlier: dict[Triple, float]) -> Iterator[Sequen
 
     yield *TRIPLE_COLUMNS, "confidence", "earlier_confidence", "change", "why", *LABEL_COLUMNS
     for guess in selection:
-        if (before := earlier.pop(guess.triple, None)) != guess.confidence:
+        before = earlier.pop(guess.triple, None)
+        if before != guess.confidence:
             yield row(guess.triple, guess.confidence, before, "added" if before is None else "rescored", guess.reason)
 
     rejected = {review.triple for review in generation.reviews if review.decision == "reject"}
     for triple, before in sorted(earlier.items()):
-        now, why = None, "no longer believed"
-        if kept := generation.inferences.get(triple):
-            now, is_low = kept.confidence, kept.confidence < (selection.filters.min_confidence or 0)
+        kept = generation.inferences.get(triple)
+        why = "no longer believed"
+        if kept:
+            is_low = kept.confidence < (selection.filters.min_confidence or 0)
             why = f"{why}: below the threshold" if is_low else "now follows from another guess"
         elif tier := _tier(generation.database, triple):
             why = f"now {tier}"
@@ -51,7 +55,7 @@ def _rows(selection: Selection, earlier: dict[Triple, float]) -> Iterator[Sequen
             why += ": rejected in review"
         elif refusal := generation.inferences.refusal(triple):
             why += f": {refusal.why}"
-        yield row(triple, now, before, "removed", why)
+        yield row(triple, kept.confidence if kept else None, before, "removed", why)
 
 
 def _tier(database: ox.Store, triple: Triple) -> str | None:

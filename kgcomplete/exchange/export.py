@@ -23,7 +23,7 @@ log = logging.getLogger("kgcomplete")
 class Format:
     media_type: str
     extension: str
-    writer: str  # "module:function", from a Selection to pieces of text. Tables should not wait for rdflib to load.
+    writer: str  # "module:function", from a Selection to pieces of text. It is imported only when used.
 
 
 FORMATS = {
@@ -34,6 +34,8 @@ FORMATS = {
     "rdf12": Format("text/turtle; version=1.2", "ttl", "rdf:write_rdf12"),
     "owl": Format("application/rdf+xml", "owl", "owl:write_owl"),
     "ntriples": Format("application/n-triples", "nt", "rdf:write_ntriples"),
+    "robot": Format("text/tab-separated-values", "tsv", "robot:write_robot"),
+    "kgcl": Format("text/plain", "kgcl", "kgcl:write_kgcl"),
 }
 
 
@@ -50,11 +52,11 @@ def export(
     """`since` is an earlier export, or its path. A bad request raises here, before any byte is written."""
     if format not in FORMATS:
         raise RequestError(f"{format!r} is not an export format. Use {', '.join(FORMATS)}.")
-    View(threshold=min_confidence)
-    term = None if predicate is None else as_property(resolve(generation, predicate))
-    if term and term not in generation.terms:
-        log.warning("No source mentions %s.", term)
-    selection = Selection(generation, Filters(min_confidence, predicate=term, direct=direct), accepted)
+    View(threshold=min_confidence)  # It checks the threshold.
+    wanted = None if predicate is None else as_property(resolve(generation, predicate))
+    if wanted and wanted not in generation.terms:
+        log.warning("No source mentions %s.", wanted)
+    selection = Selection(generation, Filters(min_confidence, predicate=wanted, direct=direct), accepted)
     if not accepted and (problem := why_outdated(generation)):
         log.warning(problem)
     if since is None:
@@ -67,13 +69,15 @@ def export(
 
 
 def write(selection: Selection, format: str) -> Iterator[bytes]:
-    return _chunks(resolve_name(f"{__package__}.{FORMATS[format].writer}")(selection), selection)
+    writer = resolve_name(f"{__package__}.{FORMATS[format].writer}")
+    return _chunks(writer(selection), selection)
 
 
 def format_for(path: Path) -> str:
     """By its extension. Of the formats that share one, the first."""
     names = {f".{format.extension}": name for name, format in reversed(FORMATS.items())}
-    if (suffix := path.suffix.lower()) not in (*names, ".txt", ""):
+    suffix = path.suffix.lower()
+    if suffix not in (*names, ".txt", ""):
         raise RequestError(f"No format has the extension {suffix}. Use {', '.join(sorted(names))}, or name a format.")
     return names.get(suffix, "tsv")
 

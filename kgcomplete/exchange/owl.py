@@ -43,19 +43,22 @@ def _element(predicate: Term) -> tuple[str, str]:
 
 
 def _axioms(selection: Selection, elements: dict[Term, tuple[str, str]]) -> Iterator[str]:
-    database, declared = selection.generation.database, set[tuple[str, Term]]()
-    notes = {p for p in elements if database.query(f"ASK {{ {p} a {term('owl:AnnotationProperty')} }}")}
+    database = selection.generation.database
+    annotating = {p for p in elements if database.query(f"ASK {{ {p} a {term('owl:AnnotationProperty')} }}")}
+    declared: set[tuple[str, Term]] = set()
     subject, value = lru_cache(1 << 18)(_subject), lru_cache(1 << 18)(_value)
     yield _HEAD
     for guess in selection:
         s, p, o = guess.triple
-        kinds = _KINDS.get(p, _INDIVIDUALS)
-        kind = "AnnotationProperty" if p in notes else "ObjectProperty" if is_resource(o) else "DatatypeProperty"
-        for declaration in ((kinds[0], s), (kind, p), (kinds[1], o)):
-            if declaration not in declared:
-                declared.add(declaration)
-                if is_iri(declaration[1]) and not declaration[1].startswith(BUILT_IN):
-                    yield f"<owl:{declaration[0]} {subject(declaration[1])}/>\n"
+        subject_kind, object_kind = _KINDS.get(p, _INDIVIDUALS)
+        property_kind = "ObjectProperty" if is_resource(o) else "DatatypeProperty"
+        if p in annotating:
+            property_kind = "AnnotationProperty"
+        for kind, entity in ((subject_kind, s), (property_kind, p), (object_kind, o)):
+            if (kind, entity) not in declared:
+                declared.add((kind, entity))
+                if is_iri(entity) and not entity.startswith(BUILT_IN):
+                    yield f"<owl:{kind} {subject(entity)}/>\n"
         name, namespace = elements[p]
         yield f"""<rdf:Description {subject(s)}>
   <p:{name} xmlns:p="{namespace}"{value(o)}</p:{name}>

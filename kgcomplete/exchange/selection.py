@@ -1,13 +1,19 @@
 """The guesses that an export or a push writes."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from kgcomplete.model.inference import Inference, Review
-from kgcomplete.model.terms import Term
-from kgcomplete.model.wording import decided
+from kgcomplete.model.terms import Term, Triple, is_iri
+from kgcomplete.model.wording import counted, decided
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
+
+log = logging.getLogger("kgcomplete")
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +45,18 @@ def _as_reviewed(review: Review) -> Inference:
     if review.origin:
         return replace(review.origin, reason=f"{decided(review)} {review.origin.reason}")
     return Inference(review.triple, 1, "", "review", decided(review), (), "review")
+
+
+def between_iris(items: Iterable[T], triple_of: Callable[[T], Triple]) -> Iterator[T]:
+    """For the formats that have no place for a blank node or a literal."""
+    left_out = 0
+    for item in items:
+        if all(map(is_iri, triple_of(item))):
+            yield item
+        else:
+            left_out += 1
+    if left_out:
+        log.warning("Left out %s with a blank node or a literal.", counted(left_out, "triple"))
 
 
 def why_outdated(generation: Generation) -> str | None:

@@ -15,7 +15,7 @@ import kgcomplete
 from kgcomplete.exchange.export import FORMATS
 from kgcomplete.exchange.returned import read_exported
 from kgcomplete.model.errors import InputError, RequestError
-from kgcomplete.model.vocabulary import PREFIXES
+from kgcomplete.model.vocabulary import PREFIXES, SUBCLASS
 
 PROLOGUE = "".join(f"PREFIX {name}: <{iri}> " for name, iri in PREFIXES.items())
 STATEMENT = "?f rdf:subject ?s ; rdf:predicate ?p ; rdf:object ?o ; kgc:confidence ?c ; kgc:reason ?reason"
@@ -111,6 +111,48 @@ def test_accepted_facts_come_whatever_their_confidence(zoo, run):
     [row] = rows(run("export", "--accepted").stdout)
     assert (row["confidence"], row["reason"][:11]) == ("0.20", "Accepted by")
     assert f"{' '.join(zoo.triple('okapi a Grazer'))} .\n" in run("export", "--accepted", "--format", "nquads").stdout
+
+
+@pytest.mark.parametrize("options", [(), ("--format", "rdf12")])
+def test_accepted_turtle_states_the_facts(zoo, run, tmp_path, options):
+    run("review", "accept", ":okapi", "a", ":Grazer")
+    run("export", "--accepted", "-o", tmp_path / "a.ttl", *options)
+    stated = {tuple(map(str, quad.triple)) for quad in ox.parse(path=tmp_path / "a.ttl")}
+    assert {triple for triple in stated if "example.org" in triple[0]} == {zoo.triple("okapi a Grazer")}
+
+
+def test_a_robot_template_has_a_row_for_each_guess(zoo):
+    zoo.load(":Dog a owl:Class ; :seeAlso :Predator . :seeAlso a owl:AnnotationProperty .")
+    under = ("<http://example.org/Dog>", SUBCLASS, "<http://example.org/Animal>")
+    zoo.kb.review_all(
+        (triple, "accept") for triple in (under, *map(zoo.triple, ("Dog seeAlso Cat", "gnu a Grazer", "lynx eats gnu")))
+    )
+    text = exported(zoo.kb, "robot", accepted=True).decode().replace("http://example.org/", "")
+    assert not {'"', "\\"} & set(text)
+    headings, templates, *table = (line.split("\t") for line in text.splitlines())
+    assert all(headings)
+    assert [{t: cell for t, cell in zip(templates, row, strict=True) if t and cell} for row in table] == [
+        {"ID": "Dog", "TYPE": "owl:Class", "AI seeAlso": "Cat"},
+        {"ID": "Dog", "TYPE": "owl:Class", "SC %": "Animal"},
+        {"ID": "gnu", "TYPE": "owl:NamedIndividual", "TI %": "Grazer"},
+        {"ID": "lynx", "TYPE": "owl:NamedIndividual", "I eats": "gnu"},
+    ]
+
+
+def test_kgcl_has_the_decisions_and_then_the_guesses(zoo):
+    zoo.load("PREFIX obo: <http://purl.obolibrary.org/obo/> obo:TOY_1 rdfs:subClassOf :Predator .")
+    zoo.guess({"gnu a Grazer": 0.6})
+    zoo.kb.review("accept", "obo:TOY_1", "rdfs:subClassOf", ":Cat")
+    zoo.kb.review("accept", ":gnu", "rdfs:label", '"gnu"')
+    zoo.kb.review("wrong", ":lion", ":eats", ":zebra")
+    decided = [
+        "delete edge <lion> <eats> <zebra>",
+        "delete edge TOY:1 rdfs:subClassOf <Predator>",
+        "create edge TOY:1 rdfs:subClassOf <Cat>",
+    ]
+    for accepted, guessed in ((True, []), (False, ["create edge <gnu> rdf:type <Grazer>"])):
+        text = exported(zoo.kb, "kgcl", accepted=accepted).decode()
+        assert text.replace("http://example.org/", "").splitlines() == decided + guessed
 
 
 @pytest.mark.parametrize("earlier", ["earlier.tsv", "earlier.csv"])
