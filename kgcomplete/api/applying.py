@@ -24,6 +24,7 @@ from kgcomplete.store import sources
 from kgcomplete.store.directory import Store
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.manifest import SOURCES, Source
+from kgcomplete.store.places import places_of_path
 
 _CHANGED = "it has changed since it was loaded. Load it again, and then apply: the decisions are kept."
 
@@ -53,36 +54,48 @@ class Applied:
 
 
 def apply(store: Store, path: str | Path, dry_run: bool = False) -> Applied:
-    """The file and the store both change, or neither does."""
-    generation, file = store.current(), Path(path).expanduser()
+    generation = store.current()
+    file = Path(path).expanduser()
     before = _bytes(file)
-    source = _source(generation, file, before)
+    source = _source(generation, file, before, store)
     if source.syntax not in files.EDITORS:
         raise InputError(str(file), _no_editor(source.syntax))
     if source.checksum and source.checksum != sha256(before).hexdigest():
         raise InputError(str(file), _CHANGED)
     document = read_bytes(before, source.name, filename=file.name)
     statements = Statements(triples_of(document))
-    _check_as_loaded(generation, source, document, file)
+    _check_as_loaded(generation, source, document, statements, file)
 
     changes = plan(generation, statements)
     if not changes:
         return Applied(file, changes, dry_run, before, before)
     after, edited = _edit(generation, file, before, document, statements, changes)
+    applied = Applied(file, changes, dry_run, before, after)
     if not dry_run:
-        if not os.access(file, os.W_OK):
-            raise InputError(str(file), "it is read-only.")
-        if _bytes(file) != before:  # Someone saved it meanwhile.
-            raise InputError(str(file), _CHANGED)
-        save([after], file)
-        try:
-            loaded = replace(edited, checksum=sha256(after).hexdigest(), imports=source.imports)
-            writing.load(store, [loaded], [], None, source.background)
-        except BaseException:
-            if store.current().manifest.sources.get(source.name) == source:
-                save([before], file)
-            raise
-    return Applied(file, changes, dry_run, before, after)
+        _write(store, source, applied, edited)
+    return applied
+
+
+def _write(store: Store, source: Source, applied: Applied, edited: Document) -> None:
+    """The file and the store both change, or neither does."""
+    file = applied.path
+    if not os.access(file, os.W_OK):
+        raise InputError(str(file), "it is read-only.")
+    if _bytes(file) != applied.before:  # Someone saved it meanwhile.
+        raise InputError(str(file), _CHANGED)
+    reloaded = replace(edited, checksum=sha256(applied.after).hexdigest(), imports=source.imports)
+    if source.places and Path(source.places[0]).resolve() == file.resolve():
+        reloaded = replace(reloaded, path=source.places[0])
+    elif Path(source.name).is_absolute():  # Its project has moved, or its store is older than places.
+        typed, *_ = places_of_path(file, store.path)
+        reloaded = replace(reloaded, name=str(file.resolve()), path=typed)
+    save([applied.after], file)
+    try:
+        writing.load(store, [reloaded], [], None, source.background)
+    except BaseException:
+        if source in store.current().sources:
+            save([applied.before], file)
+        raise
 
 
 def _bytes(file: Path) -> bytes:
@@ -91,18 +104,17 @@ def _bytes(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _source(generation: Generation, file: Path, data: bytes) -> Source:
+def _source(generation: Generation, file: Path, data: bytes, store: Store) -> Source:
     """By its path or, if it was loaded under a name, by its content."""
-    checksum = sha256(data).hexdigest()
-    by_content = None
+    places = set(places_of_path(file, store.path))
     for source in generation.sources:
-        if not Path(source.name).is_absolute():
-            by_content = source if source.checksum == checksum else by_content
-        elif Path(source.name).resolve() == file.resolve():
+        if places.intersection((source.name, *source.places)):
             return source
-    if not by_content:
-        raise InputError(str(file), "it is not loaded as it is now. Load it; 'kgcomplete status' lists the sources.")
-    return by_content
+    checksum = sha256(data).hexdigest()
+    for source in generation.sources:
+        if not source.places and source.checksum == checksum:
+            return source
+    raise InputError(str(file), "it is not loaded as it is now. Load it; 'kgcomplete status' lists the sources.")
 
 
 def _no_editor(syntax: str) -> str:
@@ -114,10 +126,13 @@ def _no_editor(syntax: str) -> str:
     )
 
 
-def _check_as_loaded(generation: Generation, source: Source, document: Document, file: Path) -> None:
-    """An older store has no checksum. And the same bytes may have been read with another base, or by another release."""
+def _check_as_loaded(
+    generation: Generation, source: Source, document: Document, statements: Statements, file: Path
+) -> None:
+    """An older store has no checksum, and the same bytes read otherwise with another base or release."""
     terms, quads = sources.load(generation.folder / SOURCES, source.digest)
-    if triples_of(replace(document, terms=terms, quads=quads)) != triples_of(document):
+    loaded = Statements(triples_of(replace(document, terms=terms, quads=quads)))
+    if any(loaded.differences(statements)):
         cause = "it no longer reads as it did. Load it again, without --base, and then apply: the decisions are kept."
         raise InputError(str(file), cause if source.checksum else _CHANGED)
 

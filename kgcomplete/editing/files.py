@@ -53,7 +53,7 @@ def diff(before: bytes, after: bytes, name: str) -> str:
 
 
 def unintended(before: Statements, after: Statements, changes: list[Change]) -> list[Triple]:
-    """The triples for which the edited file differs from what the changes meant. A triple takes its annotations along."""
+    """Where the edited file differs from what the changes meant. A triple takes its annotations along."""
     removed = {change.removed for change in changes if change.removed}
     added = {change.added for change in changes if change.added}
     notes = {node for node, triple in annotations(before.triples).items() if triple in removed}

@@ -24,7 +24,7 @@ def plan(generation: Generation, file: Statements | None = None) -> list[Change]
     reviews = [review for review in generation.reviews if review.decision in ("accept", "wrong")]
     named = [review for review in reviews if not any(map(is_blank, review.triple))]
     if unnamed := len(reviews) - len(named):
-        log.warning("Leaving out %s about blank nodes, which have no lasting name.", counted(unnamed, "decision"))
+        log.warning("Leaving out %s about blank nodes, which must be edited by hand.", counted(unnamed, "decision"))
     if not named:
         return []
     planner = _Planner(generation, file, {review.triple[1] for review in named})

@@ -16,17 +16,21 @@ from kgcomplete.reading.content import Content, bytes_of, unpack
 _DECISIONS = {
     **dict.fromkeys(("accept", "accepted", "yes", "y", "true"), "accept"),
     **dict.fromkeys(("reject", "rejected", "no", "n", "false"), "reject"),
-    "undo": "undo",
+    **{decision: decision for decision in ("wrong", "right", "undo")},
 }
 
 
 def read_decisions(path: Path) -> list[tuple[Triple, str]]:
-    """The triples of an exported table whose `decision` cell is filled, each with accept, reject or undo."""
+    """The triples of an exported table whose `decision` cell is filled, each with its decision."""
     decisions: dict[Triple, str] = {}
     for line, triple, cell in read_exported(path, "decision"):
-        if cell and cell.lower() not in _DECISIONS:
-            raise InputError(str(path), f"a decision is accept, reject, undo or empty, and not {cell[:60]!r}.", line)
-        if cell and decisions.setdefault(triple, _DECISIONS[cell.lower()]) != _DECISIONS[cell.lower()]:
+        if not cell:
+            continue
+        decision = _DECISIONS.get(cell.lower())
+        if not decision:
+            cause = f"a decision is accept, reject, wrong, right, undo or empty, and not {cell[:60]!r}."
+            raise InputError(str(path), cause, line)
+        if decisions.setdefault(triple, decision) != decision:
             raise InputError(str(path), "an earlier row decides otherwise on the same triple.", line)
     return list(decisions.items())
 
@@ -43,7 +47,8 @@ def read_exported(table: Path | bytes, column: str, *, never: str = "") -> Itera
         raise InputError(name, f"expected a header with the columns {', '.join(wanted)}, each once.", 1)
     if never and never in headings[start]:
         raise InputError(name, f"expected a whole export, which has no column {never!r}.", rows[start][0])
-    places, term = [headings[start].index(heading) for heading in wanted], cache(_term)
+    places = [headings[start].index(heading) for heading in wanted]
+    term = cache(_term)
     for line, cells in rows[start + 1 :]:
         s, p, o, cell = (cell_at(cells, place) for place in places)
         if cells != rows[start][1]:

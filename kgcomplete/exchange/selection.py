@@ -60,7 +60,4 @@ def between_iris(items: Iterable[T], triple_of: Callable[[T], Triple]) -> Iterat
 
 
 def why_outdated(generation: Generation) -> str | None:
-    if generation.runs and not generation.stale:
-        return None
-    problem = "The guesses are older than the data" if generation.runs else "Nothing has been guessed yet"
-    return f"{problem}. Run 'kgcomplete complete'."
+    return generation.outdated if generation.runs else "Nothing has been guessed yet. Run 'kgcomplete complete'."

@@ -3,9 +3,12 @@ from dataclasses import replace
 
 import pytest
 
+import kgcomplete
+from kgcomplete.api import writing
 from kgcomplete.editing import files
 from kgcomplete.editing.obo import OboEditor
 from kgcomplete.model.errors import InputError, StoreError
+from kgcomplete.publishing.decisions import Verdict
 from kgcomplete.publishing.publish import publishing
 
 HEAD = """@prefix : <http://e.org/> .
@@ -48,9 +51,11 @@ def applied(kb, tmp_path):
         file = tmp_path / "a.ttl"
         file.write_text(HEAD + text.replace(" < ", " rdfs:subClassOf "))
         kb.load(file)
+        verdicts = []
         for decision in decisions:
             verb, s, p, o, *instead = decision.replace(" < ", " rdfs:subClassOf ").split()
-            kb.review(verb, s, p, o, **{"instead": name for name in instead})
+            verdicts.append(Verdict(kb.triple(s, p, o), verb, *map(kb.term, instead)))
+        writing.review(kb.store, verdicts, "me", sampled=False, overrule=False)
         kb.apply(file)
         assert not kb.apply(file).changes
         return file.read_text().removeprefix(HEAD).replace(" rdfs:subClassOf ", " < ")
@@ -78,7 +83,7 @@ def test_only_parents_that_become_redundant_go(applied):
 [] owl:annotatedSource :noted ; owl:annotatedProperty rdfs:subClassOf; owl:annotatedTarget :top ; :by :me .
 """
     expected = text.replace(":a < :top,", ":a < :b,").replace(":below < :a, :b", ":below < :a")
-    expected = expected.replace("owl:Thing", ":me").replace(":noted < :top", ":noted < :b, :top")
+    expected = expected.replace("owl:Thing", ":me").replace(":noted < :top", ":noted < :b .\n:noted < :top")
     assert applied(text, "accept :a < :b", "accept :noted < :b", "accept :side < :me") == expected
 
 
@@ -111,7 +116,7 @@ def test_a_wrong_fact_is_removed_or_replaced(applied):
 
 def test_a_wrong_parent_makes_no_other_redundant(applied):
     text = ":a < :top .\n:b < :top, :other .\n"
-    assert applied(text, "accept :a < :b", "wrong :b < :top") == ":a < :b, :top .\n:b < :other .\n"
+    assert applied(text, "accept :a < :b", "wrong :b < :top") == ":a < :b .\n:a < :top .\n:b < :other .\n"
 
 
 def test_a_decision_goes_to_the_file_that_describes_its_subject(applied, kb, tmp_path):
@@ -147,6 +152,18 @@ def test_a_link_a_name_and_the_mode_are_kept(kb, fruit, tmp_path):
     assert [source.name for source in kb.generation.sources] == ["toy"]
 
 
+def test_a_project_that_moved_is_still_known(tmp_path):
+    (project := tmp_path / "project").mkdir()
+    (project / "toy.obo").write_text(FRUIT)
+    kgcomplete.open(project / "store").load(project / "toy.obo")
+    moved = project.rename(tmp_path / "moved")
+    kb = kgcomplete.open(moved / "store")
+    for parent in ("fruit", "citrus"):
+        kb.review("accept", "lemon", "rdfs:subClassOf", parent)
+        assert kb.apply(moved / "toy.obo").changes
+    assert len(kb.generation.sources) == 1
+
+
 def test_other_files_are_refused_with_the_next_step(kb, fruit, tmp_path):
     (table := tmp_path / "a.nq").write_text("<a:s> <a:p> <a:o> <a:g> .\n")
     (packed := tmp_path / "a.nt.gz").write_bytes(gzip.compress(b"<a:s> <a:p> <a:o> .\n"))
@@ -158,7 +175,7 @@ def test_other_files_are_refused_with_the_next_step(kb, fruit, tmp_path):
 
 
 def test_one_change_that_cannot_be_made_stops_all(kb, fruit):
-    kb.review("accept", "lemon", "rdfs:comment", '"sour"@en')
+    kb.review("accept", "lemon", "rdfs:label", '"sour"@en')
     with pytest.raises(InputError, match='"sour"@en cannot be made'):
         kb.apply(fruit)
     assert fruit.read_text() == FRUIT

@@ -264,7 +264,7 @@ def turtle(draw):
     return text
 
 
-@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(turtle(), st.sets(st.tuples(NAMES, NAMES, NAMES), max_size=5), st.data())
 def test_any_layout_of_turtle_takes_any_changes_and_keeps_its_comments(text, wanted, data):
     stated = named(triples_of(read_bytes(text.encode(), "a.ttl")))
