@@ -9,7 +9,7 @@ from kgcomplete.editing.changes import Change, InexpressibleError
 from kgcomplete.editing.context import Context
 from kgcomplete.editing.statements import ANNOTATION_PROPERTY, CLASS, INDIVIDUAL, OBJECT_PROPERTY, OBO_ID
 from kgcomplete.model.terms import Term, is_iri, text_of
-from kgcomplete.model.vocabulary import DISJOINT, INVERSE, SUBCLASS, SUBPROPERTY, TYPE, term
+from kgcomplete.model.vocabulary import DISJOINT, INVERSE, SUBCLASS, SUBPROPERTY, TYPE, WELL_KNOWN_PREFIXES, term
 
 _OBO = "http://purl.obolibrary.org/obo/"
 _IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
@@ -75,6 +75,8 @@ class OboEditor:
             if said := self._said(subject, stanza, line):
                 self._commented[line.kind] += 1 if "!" in line.body else -1
                 self._general_tags[stanza.kind, said[0]][line.kind] += 1
+                for id in line.value.split():
+                    self._ids.setdefault(self._term(id), id)
 
     def _said(self, subject: Term, stanza: _Stanza, line: Block) -> tuple[Term, Term] | None:
         """A line's predicate and object. In a term, a relationship is usually a restriction, and so has none."""
@@ -143,8 +145,8 @@ class OboEditor:
             return f"<{_OBO}{self._ontology}#{id}>"
         if prefix in ("http", "https", "ftp", "urn"):
             return f"<{prefix}:{local}>"
-        namespace = self._idspaces.get(prefix) or self._context.prefixes.get(prefix) or f"{_OBO}{prefix}_"
-        return f"<{namespace}{local}>"
+        namespace = self._idspaces.get(prefix) or self._context.prefixes.get(prefix) or WELL_KNOWN_PREFIXES.get(prefix)
+        return f"<{namespace}{local}>" if namespace else f"<{_OBO}{prefix}_{local}>"
 
     def _id(self, name: Term) -> str:
         if name in self._ids:
