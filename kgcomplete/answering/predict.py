@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeAlias
 
 import numpy as np
@@ -35,6 +35,7 @@ _WORTH_CHECKING = 0.05  # An answer with less confidence is as good as ruled out
 class Prediction:
     triple: Triple
     confidence: float
+    reason: str | None = None  # See `with_reasons`.
 
 
 def predict(generation: Generation, questions: Sequence[Question], top: int) -> list[list[Prediction]]:
@@ -58,6 +59,23 @@ def predict(generation: Generation, questions: Sequence[Question], top: int) -> 
     for numbers, found in zip(batches, run_parallel(jobs), strict=True):
         answers.update(zip(numbers, found, strict=True))
     return [answers[number] for number in range(len(questions))]
+
+
+def with_reasons(generation: Generation, answers: list[list[Prediction]]) -> list[list[Prediction]]:
+    """A stored guess has its stored reason. An answer that is known, or that no method speaks for, has none."""
+    reasons: dict[Triple, str] = {}
+    unexplained = defaultdict[str, dict[Triple, float]](dict)
+    for answer in chain.from_iterable(answers):
+        if guess := generation.inferences.get(answer.triple):
+            reasons[answer.triple] = guess.reason
+        elif 0 < answer.confidence < 1:
+            unexplained[task_for(answer.triple[1], generation.settings)][answer.triple] = answer.confidence
+    for task, confidences in unexplained.items():
+        predictor, graph = trained(generation, task)
+        candidates = predictor.candidates(graph, graph.unmirrored(graph.terms.encode(confidences)))
+        found = predictor.reasons(graph, candidates, np.array(list(confidences.values())))
+        reasons |= {triple: why[1].text for triple, why in zip(confidences, found, strict=True) if why}
+    return [[replace(answer, reason=reasons.get(answer.triple)) for answer in some] for some in answers]
 
 
 def check_question(generation: Generation, question: Question) -> None:

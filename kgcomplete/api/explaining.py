@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from kgcomplete.answering.explain import Explanation, explain
-from kgcomplete.api.terms import as_held, written
+from kgcomplete.api.terms import as_held, in_words
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.wording import cell
 from kgcomplete.store.generation import Generation
@@ -17,8 +17,8 @@ def explanation(generation: Generation, triple: Triple) -> Explanation:
 
 def _lines(generation: Generation, found: Explanation) -> list[str]:
     def line(triple: Triple, indent: int = 2) -> str:
-        text = written(generation, triple)
-        return " " * indent + (text if len(text) < 200 else text[:200] + "…")
+        text = in_words(generation, triple)
+        return " " * indent + (text if len(text) < 300 else text[:300] + "…")
 
     rating = f", confidence {found.confidence:.2f}" if found.status == "guessed" else ""
     lines = [f"{line(found.triple, 0)}: {found.status}{rating}", found.summary]
@@ -37,5 +37,6 @@ def _lines(generation: Generation, found: Explanation) -> list[str]:
         "From it follow:": found.consequences,
     }
     for title, triples in related.items():
-        lines += ["", title, *map(line, triples)] if triples else []
+        if triples:
+            lines += ["", title, *map(line, triples)]
     return lines

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
-from kgcomplete.api.terms import as_held, by_place, term_of
+from kgcomplete.api.terms import as_held, by_place, labelled, term_of
 from kgcomplete.model.answer import Answer, Grounds
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.proof import Findings
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from kgcomplete.answering.explain import Explanation
     from kgcomplete.answering.predict import Prediction
     from kgcomplete.api.erasing import Erased
+    from kgcomplete.api.listing import Group
     from kgcomplete.api.predicting import Asked
     from kgcomplete.api.status import Outcomes, Sources, Status
     from kgcomplete.evaluation.results import Evaluation
@@ -160,6 +161,13 @@ class KnowledgeBase:
             decisions = read_decisions(Path(decisions))
         return self._record([Verdict(self.triple(*triple), decision) for triple, decision in decisions], **options)
 
+    def review_group(self, decision: str, group: str, **options: Any) -> list["Review"]:
+        """One decision on all the guesses of one of `groups`, given by its id."""
+        from kgcomplete.api.listing import group_called
+
+        guesses = group_called(self.generation, group).guesses
+        return self.review_all([(guess.triple, decision) for guess in guesses], **options)
+
     def _record(
         self, verdicts: list["Verdict"], *, reviewer: str | None = None, sampled: bool = False, overrule: bool = False
     ) -> list["Review"]:
@@ -209,6 +217,7 @@ class KnowledgeBase:
         return Rows(
             {"time": review.time, "reviewer": review.reviewer, "decision": review.decision}
             | by_place(generation, review.triple)
+            | labelled(generation, review.triple)
             for review in generation.history
             if not term or term in review.triple
         )
@@ -241,28 +250,43 @@ class KnowledgeBase:
 
         `direct` leaves out those that only follow from another.
         """
-        generation, lowest = self.generation, View(threshold=min_confidence).threshold
-        found = generation.inferences.select(
-            Filters(lowest, about=about and self.term(about), task=task, direct=direct)
-        )
+        generation = self.generation
+        lowest = View(threshold=min_confidence).threshold
+        filters = Filters(lowest, about=about and self.term(about), task=task, direct=direct)
         return Rows(
             by_place(generation, guess.triple)
             | {"confidence": guess.confidence, "method": guess.method, "reason": guess.reason}
-            for guess in found
+            | labelled(generation, guess.triple)
+            for guess in generation.inferences.select(filters, evidence=False)
         )
+
+    def groups(self) -> list["Group"]:
+        """Plausible guesses that one near-certain rule explains, and that can be decided together."""
+        from kgcomplete.api.listing import groups
+
+        return self.generation.derive(groups)
 
     def predict(self, subject: str | None, predicate: str | None, object: str | None = None, *, top: int = 10) -> Rows:
         """The best answers for the place that is None or "?". With no open place, the triple's confidence."""
-        [found] = self.predict_all([(subject, predicate, object)], top=top)
-        return Rows(by_place(self.generation, each.triple) | {"confidence": each.confidence} for each in found)
+        generation = self.generation
+        [found] = self.predict_all([(subject, predicate, object)], top=top, reasons=True)
+        return Rows(
+            by_place(generation, answer.triple)
+            | {"confidence": answer.confidence, "reason": answer.reason}
+            | labelled(generation, answer.triple)
+            for answer in found
+        )
 
     def predict_all(
-        self, questions: Iterable["Asked"], *, top: int = 10, strict: bool = True
+        self, questions: Iterable["Asked"], *, top: int = 10, strict: bool = True, reasons: bool = False
     ) -> list[list["Prediction"]]:
-        """The answers to each question. Unless `strict`, one with an unknown term gets a warning and none."""
+        """The answers to each question. Unless `strict`, one that cannot be answered gets a warning and none."""
+        from kgcomplete.answering.predict import with_reasons
         from kgcomplete.api.predicting import predictions
 
-        return predictions(self.generation, list(questions), top, strict)
+        generation = self.generation
+        answers = predictions(generation, list(questions), top, strict)
+        return with_reasons(generation, answers) if reasons else answers
 
     def explain(self, subject: str, predicate: str, object: str) -> "Explanation":
         """The source of an asserted triple, the proof of an entailed one, or why a guess was or was not made."""

@@ -3,9 +3,9 @@
 import re
 from urllib.parse import unquote
 
-from kgcomplete.model.terms import Term, Triple, is_iri
-from kgcomplete.model.vocabulary import NAMES, UNDECLARED_INVERSES, WELL_KNOWN_PREFIXES
-from kgcomplete.query.names import resolve, shorten
+from kgcomplete.model.terms import Term, Triple, is_iri, local_name
+from kgcomplete.model.vocabulary import NAMES, NARROWER, OBO, UNDECLARED_INVERSES, WELL_KNOWN_PREFIXES
+from kgcomplete.query.names import resolve, short_id, shorten
 from kgcomplete.store.generation import Generation
 
 PLACES = ("subject", "predicate", "object")
@@ -32,7 +32,7 @@ def as_held(generation: Generation, triple: Triple) -> Triple:
     for form in forms:
         if form in reviewed or generation.inferences.get(form) or graph.known.contains(graph.terms.encode([form]))[0]:
             return form
-    return forms[1] if triple[1] in UNDECLARED_INVERSES and is_iri(triple[2]) else triple
+    return forms[1] if triple[1] == NARROWER and is_iri(triple[2]) else triple
 
 
 def shown(generation: Generation, term: Term) -> str:
@@ -52,3 +52,25 @@ def by_place(generation: Generation, triple: Triple) -> dict[str, object]:
 
 def written(generation: Generation, triple: Triple) -> str:
     return " ".join(shown(generation, term) for term in triple)
+
+
+def readable(generation: Generation, term: Term) -> str:
+    """For people: the label, and an id that tells it from its namesakes. An id that spells the label stands alone."""
+    if not is_iri(term):
+        return term
+    id, label = shown(generation, term), generation.label(term)
+    if id == term or term.startswith(OBO, 1):
+        id = short_id(generation, term)
+    return id if _letters(label) == _letters(local_name(term)) else f"{label} ({id})"
+
+
+def in_words(generation: Generation, triple: Triple) -> str:
+    return " ".join(readable(generation, term) for term in triple)
+
+
+def labelled(generation: Generation, triple: Triple) -> dict[str, object]:
+    return {f"{place}_label": generation.label(term) for place, term in zip(PLACES, triple, strict=True)}
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()

@@ -6,7 +6,7 @@ from pathlib import PurePath
 import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
-from kgcomplete.api.terms import shown
+from kgcomplete.api.terms import readable
 from kgcomplete.cli.options import format_option, print_json, with_kb
 from kgcomplete.model.terms import Triple
 
@@ -28,6 +28,6 @@ def check(kb: KnowledgeBase, format: str) -> None:
     if format == "json":
         print_json(findings)
     else:
-        click.echo(findings.text(partial(shown, kb.generation), sources_of))
+        click.echo(findings.text(partial(readable, kb.generation), sources_of))
     if findings.clashes or findings.unsatisfiable or findings.contradictions:
         raise SystemExit(1)

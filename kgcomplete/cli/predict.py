@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
-from kgcomplete.api.terms import PLACES, shown
+from kgcomplete.api.terms import PLACES, readable
 from kgcomplete.cli.options import format_option, name_of, print_json, print_table, read_lines, with_kb
 from kgcomplete.model.errors import InputError
 
@@ -21,7 +21,7 @@ _HEADER = ("question", *PLACES, "confidence")
 def predict(kb: KnowledgeBase, terms: tuple[str, ...], file: BinaryIO | None, top: int, format: str) -> None:
     """List the best new answers for the term that is '?'.
 
-    With no '?', rate the triple. A term is an <iri>, a prefixed name or a label.
+    With no '?', rate the triple. A term is an <iri>, a prefixed name or CURIE, a label or a synonym.
 
     \b
       kgcomplete predict ex:lynx ex:habitat '?'
@@ -31,18 +31,34 @@ def predict(kb: KnowledgeBase, terms: tuple[str, ...], file: BinaryIO | None, to
         raise click.UsageError("Give three terms, as in: predict ex:lynx a '?'. Or give --file.")
     kb = kb.pinned()
     questions = _read(file) if file else {1: (terms[0], terms[1], terms[2])}
-    answers = kb.predict_all(questions.values(), top=top, strict=not file)
-    rows = (
-        (line, *each.triple, each.confidence) for line, found in zip(questions, answers, strict=True) for each in found
-    )
-    if format == "json":
-        print_json([dict(zip(_HEADER, row, strict=True)) for row in rows])
-    elif format == "tsv":
-        print_table(_HEADER, rows, format)
+    if format == "table":
+        _print_for_people(kb, questions, top, is_file=bool(file))
+        return
+    wants_reasons = format == "json" and not file
+    answers = kb.predict_all(questions.values(), top=top, strict=not file, reasons=wants_reasons)
+    numbered = ((line, answer) for line, found in zip(questions, answers, strict=True) for answer in found)
+    if format == "tsv":
+        print_table(_HEADER, ((line, *answer.triple, answer.confidence) for line, answer in numbered), format)
     else:
-        first = 0 if file else 1  # A single question needs no number.
-        named = ((line, *(shown(kb.generation, term) for term in (s, p, o)), _rounded(c)) for line, s, p, o, c in rows)
-        print_table(_HEADER[first:], (row[first:] for row in named))
+        header = (*_HEADER, "reason") if wants_reasons else _HEADER
+        rows = ((line, *answer.triple, answer.confidence, answer.reason) for line, answer in numbered)
+        print_json([dict(zip(header, row, strict=False)) for row in rows])
+
+
+def _print_for_people(kb: KnowledgeBase, questions: dict[int, tuple[str, str, str]], top: int, is_file: bool) -> None:
+    from kgcomplete.answering.predict import with_reasons
+    from kgcomplete.api.listing import narrowest
+
+    generation = kb.generation
+    answers = kb.predict_all(questions.values(), top=top, strict=not is_file)
+    answers = with_reasons(generation, [narrowest(generation.snapshot, found) or found for found in answers])
+    rows = [
+        (line, *(readable(generation, term) for term in answer.triple), _rounded(answer.confidence), answer.reason)
+        for line, found in zip(questions, answers, strict=True)
+        for answer in found
+    ]
+    first = 0 if is_file else 1  # A single question needs no number.
+    print_table((*_HEADER, "reason")[first:], (row[first:] for row in rows))
 
 
 def _rounded(confidence: float) -> str:

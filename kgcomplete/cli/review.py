@@ -7,7 +7,7 @@ from typing import Any, get_args
 import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
-from kgcomplete.api.terms import written
+from kgcomplete.api.terms import in_words
 from kgcomplete.cli.options import format_option, print_json, print_table, with_kb
 from kgcomplete.model.errors import ConflictError
 from kgcomplete.model.inference import Decision
@@ -18,6 +18,7 @@ from kgcomplete.model.wording import DECIDED
 @click.argument("decision", type=click.Choice(get_args(Decision)), required=False)
 @click.argument("triple", nargs=-1, metavar="[S P O]")
 @click.option("--file", metavar="TABLE", help="An exported table, with a column 'decision' added.")
+@click.option("--group", metavar="ID", help="Decide on all the guesses of a group that 'guesses' lists.")
 @click.option("--instead", metavar="TERM", help="The object that a wrong fact should have.")
 @click.option("--reviewer", metavar="NAME", help="Who decided.  [default: your login]")
 @click.option("--sampled", is_flag=True, help="The guesses were drawn at random, so they measure precision.")
@@ -28,6 +29,7 @@ def review(
     decision: str | None,
     triple: tuple[str, ...],
     file: str | None,
+    group: str | None,
     instead: str | None,
     **options: Any,
 ) -> None:
@@ -38,10 +40,13 @@ def review(
     try:
         if file and not decision:
             _review_table(kb, Path(file), options)
-        elif decision and len(triple) == 3 and not file:
+        elif decision and group and not triple and not file:
+            count = len(kb.review_group(decision, group, **options))
+            click.echo(f"{DECIDED[decision].capitalize()} {count:,} guesses.")
+        elif decision and len(triple) == 3 and not file and not group:
             made = kb.review(decision, *triple, instead=instead, **options)
             done = f"Undid the decision to {made.decision}" if decision == "undo" else DECIDED[decision].capitalize()
-            click.echo(f"{done} {written(kb.generation, made.triple)}")
+            click.echo(f"{done} {in_words(kb.generation, made.triple)}")
         else:
             raise click.UsageError("Give a decision and three terms, or --file.")
     except ConflictError as conflict:

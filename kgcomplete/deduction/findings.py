@@ -11,6 +11,7 @@ from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.proofs import Prover, gathered
 from kgcomplete.deduction.rules import LONGEST_KEY, Rule
 from kgcomplete.deduction.theory import Theory
+from kgcomplete.deduction.thesaurus import thesaurus_faults
 from kgcomplete.model.proof import MOST_CLASHES, Findings, Proof
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
@@ -32,13 +33,30 @@ _DEEPEST = 100
 def check(graph: Snapshot) -> Findings:
     """What is wrong with the graph, with proofs."""
     clashes, is_cut_short = _clashes(graph)
-    return Findings(clashes, _unsatisfiable(graph), _unused(graph), more_clashes=is_cut_short)
+    return Findings(
+        clashes + _thesaurus_clashes(graph), _unsatisfiable(graph), _unused(graph), more_clashes=is_cut_short
+    )
 
 
 def faults(graph: Snapshot) -> tuple[Proof, ...]:
     """The clashes and the unsatisfiable classes."""
     clashes = _clashes(graph)[0] if has_clashes(graph) else ()
-    return clashes + _unsatisfiable(graph)
+    return clashes + _thesaurus_clashes(graph) + _unsatisfiable(graph)
+
+
+def _thesaurus_clashes(graph: Snapshot) -> tuple[Proof, ...]:
+    found = list(thesaurus_faults(graph))
+    if not found:
+        return ()
+    prover, name = graph.derive(Prover), graph.derive(Phrasing).name
+    facts = [prover.theory.pack(np.array(fault.facts, np.int32)) for fault in found]
+    proofs = prover.proofs(np.concatenate(facts))
+    clashes = []
+    for fault, used in zip(found, facts, strict=True):
+        steps = tuple(step for fact in used.tolist() for step in proofs[fact])
+        at_fault = graph.terms[fault.concept], TYPE, NOTHING
+        clashes.append(Proof(at_fault, fault.rule, steps, f"Clash at {name(fault.concept)}", fault.meaning))
+    return tuple(clashes)
 
 
 def _unsatisfiable(graph: Snapshot) -> tuple[Proof, ...]:

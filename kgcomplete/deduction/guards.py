@@ -35,6 +35,8 @@ _INCONSISTENT = """
     ?x ?p ?x, loopless(?x ?p) -> false
 [merge] a guess may not merge two things
     ?x owl:sameAs ?y, distinct(?x ?y) -> false
+[skos-S27] a concept is not related to one above it
+    ?a skos:related ?b, ?a rdfs:subClassOf ?b, distinct(?a ?b) -> false
 [empty] a guess may not leave a class unable to have members
     ?c rdfs:subClassOf owl:Nothing, named(?c) -> false
 """

@@ -46,9 +46,9 @@ class Rule:
 
 
 @cache
-def owl_rules() -> str:
-    keys = "".join(map(_key_rule, range(1, LONGEST_KEY + 1)))
-    return files(__package__).joinpath("owl.rules").read_text(encoding="utf-8") + keys
+def built_in_rules() -> str:
+    owl, skos = (files(__package__).joinpath(name).read_text(encoding="utf-8") for name in ("owl.rules", "skos.rules"))
+    return owl + "".join(map(_key_rule, range(1, LONGEST_KEY + 1))) + skos
 
 
 def _key_rule(length: int) -> str:
@@ -76,10 +76,10 @@ def compile_rules(text: str, universe: Universe) -> list[Rule]:
     atom = cache(partial(_atom, universe=universe))
     rules = []
     for name, meaning, body, tests, head, shortcut in _parse(text):
-        premises = tuple(map(atom, body))
-        if not any(ANY in premise.pattern for premise in premises):
+        premises, conclusions = tuple(map(atom, body)), tuple(map(atom, head))
+        if not any(ANY in each.pattern for each in premises + conclusions):
             needs = frozenset(premise.pattern[1] for premise in premises) - {FREE, SHADOW}
-            rules.append(Rule(name, meaning, premises, tuple(tests), tuple(map(atom, head)), shortcut, needs))
+            rules.append(Rule(name, meaning, premises, tuple(tests), conclusions, shortcut, needs))
     return rules
 
 

@@ -8,7 +8,7 @@ from kgcomplete.deduction.datatypes import tests_for
 from kgcomplete.deduction.engine import Closure
 from kgcomplete.deduction.expressions import DEFINING, Expressions
 from kgcomplete.deduction.facts import Ids, Keys, Universe, contains, nearest
-from kgcomplete.deduction.rules import compile_rules, owl_rules
+from kgcomplete.deduction.rules import built_in_rules, compile_rules
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Terms, Triples
 
@@ -22,7 +22,7 @@ class Theory:
         self.universe = universe = Universe(terms)
         self.expressions = Expressions(universe, asserted)
         self._given, self._origins = self.expressions.restated()
-        rules = compile_rules(owl_rules() + more_rules, universe)
+        rules = compile_rules(built_in_rules() + more_rules, universe)
         self.clash_rules = [rule for rule in rules if not rule.conclusions]
         self.closure = Closure(universe, [rule for rule in rules if rule.conclusions], tests_for(universe))
         self.closure.most = min(most or self.closure.most, self.closure.most)

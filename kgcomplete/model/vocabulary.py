@@ -49,19 +49,42 @@ LABELS = (
     "<https://schema.org/name>",
 )
 
-#: Inverse properties that data uses without declaring them.
-UNDECLARED_INVERSES = {term("skos:narrower"): term("skos:broader")}
+OBO = "http://purl.obolibrary.org/obo/"
+_OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+#: Properties that give a thing further names.
+SYNONYMS = (
+    *map(term, ("skos:altLabel", "skos:hiddenLabel", "skos:notation", "schema:alternateName", "dcterms:alternative")),
+    "<https://schema.org/alternateName>",
+    f"<{OBO}IAO_0000118>",
+    *(f"<{_OBO_IN_OWL}has{scope}Synonym>" for scope in ("Exact", "Related", "Narrow", "Broad")),
+)
+
+BROADER = term("skos:broader")
+NARROWER = term("skos:narrower")
+RELATED = term("skos:related")
+_SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
+
+#: Inverse properties that data uses without declaring them. A symmetric one is its own.
+UNDECLARED_INVERSES = {NARROWER: BROADER, RELATED: RELATED}
+
+#: Terms that SKOS lets deduction conclude, by a term that a source must mention for that.
+CONCLUDED_IN_SKOS = {
+    BROADER: NARROWER,
+    term("skos:Concept"): NARROWER,
+    **{f"<{_SKOS_XL}{name}>": term(f"skos:{name}") for name in ("prefLabel", "altLabel", "hiddenLabel")},
+}
 
 #: Terms that deduction can conclude although no source mentions them, so every dictionary holds them.
 CONCLUDED = (
     *(TYPE, SUBCLASS, SUBPROPERTY, SAME_AS, THING, NOTHING),
     *map(term, ("owl:equivalentClass", "owl:equivalentProperty", "owl:differentFrom", "rdfs:domain", "rdfs:range")),
-    *UNDECLARED_INVERSES.values(),
+    BROADER,
 )
 
 #: The beginnings of terms that describe the schema or this product, and not the world.
 BUILT_IN = (
     *(f"<{PREFIXES[prefix]}" for prefix in ("rdf", "rdfs", "owl", "xsd")),
     "<http://www.w3.org/2003/11/swrl",
+    f"<{_SKOS_XL}",
     *map(term, ("skos:Concept", "skos:ConceptScheme", "skos:Collection", "kgc:Conditional")),
 )

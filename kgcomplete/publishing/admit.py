@@ -39,9 +39,12 @@ def admit(
         "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
         "That relation links nothing to itself in the sources.": _loops(graph, triples),
     }
-    standing = ~_unfounded(graph, guesses, rows)[ranked]
+    standing = ~_unfounded(graph, guesses, rows, reviews)[ranked]
     refusals = [  # Their reasons would tell what was unloaded.
-        Refusal(replace(guesses[n], reason="", evidence=()), "The evidence for it has left the sources, or is ignored.")
+        Refusal(
+            replace(guesses[n], reason="", evidence=()),
+            "The evidence for it has left the sources, is ignored, or was marked wrong.",
+        )
         for n in ranked[~standing].tolist()
     ]
     unmentionable = standing & _unmentionable(graph, triples)
@@ -121,10 +124,15 @@ def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> Ids:
     return ranked
 
 
-def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples) -> Mask:
+def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples, reviews: Sequence[Review]) -> Mask:
     evidence = np.delete(rows, guesses.starts, axis=0)
     citing = np.arange(len(guesses)).repeat(guesses.cited)
-    return np.isin(np.arange(len(guesses)), citing[~usable_as_evidence(graph, evidence)])
+    unusable = ~usable_as_evidence(graph, evidence)
+    if wrong := [review.triple for review in reviews if review.decision == "wrong"]:
+        marked = graph.terms.encode(wrong)
+        marked = graph.unmirrored(marked[(marked >= 0).all(axis=1)])
+        unusable |= TripleSet(marked).contains(graph.unmirrored(evidence))
+    return np.isin(np.arange(len(guesses)), citing[unusable])
 
 
 def _without(consequences: Consequences, refused: Collection[int]) -> Consequences:

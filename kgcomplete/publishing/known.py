@@ -15,6 +15,7 @@ from kgcomplete.model.settings import Settings
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import Ids, Terms, distinct
+from kgcomplete.model.vocabulary import CONCLUDED_IN_SKOS
 from kgcomplete.store.draft import Draft
 from kgcomplete.store.facts import save_graph
 from kgcomplete.store.manifest import GRAPH, TERMS, Manifest
@@ -51,7 +52,9 @@ def known_graph(draft: Draft) -> Snapshot:
     stated = [draft.statements(source) for source in by_digest.values() if not source.background]
     background = [draft.statements(source) for source in by_digest.values() if source.background]
     accepted = _still_attached(premises.accepted, [names for names, _ in stated])
-    terms = Terms.of(chain(*accepted, *(names for names, _ in stated + background)))
+    mentioned = set(chain(*accepted, *(names for names, _ in stated + background)))
+    terms = Terms.of(chain(mentioned, (term for cause, term in CONCLUDED_IN_SKOS.items() if cause in mentioned)))
+    del mentioned
     quads = _renumbered(stated, terms)
     asserted = distinct(np.concatenate([quads[:, :3], terms.encode(accepted)]))
     # A store that an earlier release filled beyond the limit must stay writable.

@@ -4,21 +4,27 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from string import ascii_lowercase
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from pyoxigraph import NamedNode, RdfFormat, parse
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, is_iri, local_name, text_of
-from kgcomplete.model.vocabulary import LABELS, NAMES, TYPE, WELL_KNOWN_PREFIXES
+from kgcomplete.model.vocabulary import LABELS, NAMES, OBO, SYNONYMS, TYPE, WELL_KNOWN_PREFIXES
 from kgcomplete.store.generation import Generation
 
 if TYPE_CHECKING:
     from kgcomplete.model.snapshot import Snapshot
 
 
+#: Names with their terms, by their text in lower case.
+Index: TypeAlias = dict[str, list[tuple[str, Term]]]
+
+_OBO_ID = re.compile(rf"<{re.escape(OBO)}([A-Za-z][A-Za-z0-9]*)_(\w+)>")
+
+
 def resolve(generation: Generation, text: str) -> Term:
-    """The term for an `<iri>`, a prefixed name, a literal, a table's bare name or an unambiguous label."""
+    """The term for an `<iri>`, a prefixed name or CURIE, a literal, or an unambiguous name, label or synonym."""
     return resolve_written(generation.prefixes, text) or _by_name(generation, text.strip())
 
 
@@ -43,12 +49,16 @@ def resolve_written(prefixes: dict[str, str], text: str) -> Term | None:
 
 
 def _by_name(generation: Generation, text: str) -> Term:
+    """A label or local name goes before a CURIE, such as PATO:0001450 for …/PATO_0001450, and that before a synonym."""
     index = names(generation)
     found = index.get(_folded(text), [])
     exact = {term for name, term in found if name == text}
     bare = {term for term in exact if term.startswith("<" + NAMES) and local_name(term) == text}
     if text == "a" and not bare:
         return TYPE
+    if not found and re.fullmatch(r"\w+:[\w.-]+", text):
+        found = index.get(_folded(text.replace(":", "_")), [])
+    found = found or generation.snapshot.derive(_synonyms).get(_folded(text), [])
     if terms := bare or exact or {term for _, term in found}:
         return only_one(generation, text, sorted(terms))
     meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
@@ -57,8 +67,12 @@ def _by_name(generation: Generation, text: str) -> Term:
 
 
 def only_one(generation: Generation, text: str, terms: list[Term]) -> Term:
+    """A term that is in use goes before its obsolete namesakes."""
+    graph = generation.snapshot
     if len(terms) > 1:
-        options = ", ".join(shorten(generation, term) for term in terms[:5])
+        terms = [term for term in terms if term not in graph.terms or not graph.obsolete[graph.terms.id(term)]] or terms
+    if len(terms) > 1:
+        options = ", ".join(short_id(generation, term) for term in terms[:5])
         raise RequestError(f"'{text}' could mean {len(terms)} things. Write one of: {options}")
     return terms[0]
 
@@ -71,15 +85,26 @@ def _typos(text: str) -> Iterator[str]:
         yield from (head + letter + rest for letter in " " + ascii_lowercase for rest in (tail, tail[1:]))
 
 
-def names(generation: Generation) -> dict[str, list[tuple[str, Term]]]:
+def names(generation: Generation) -> Index:
     """Every label and local name, with its term, by its text in lower case."""
     return generation.snapshot.derive(_names)
 
 
-def _names(graph: "Snapshot") -> dict[str, list[tuple[str, Term]]]:
-    named = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
-    labels = graph.terms.decode(graph.having(*LABELS))
-    named += [(text_of(label), term) for term, _, label in labels if is_iri(term) and label[0] == '"']
+def _names(graph: "Snapshot") -> Index:
+    local_names = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
+    return _indexed(local_names + _texts(graph, LABELS))
+
+
+def _synonyms(graph: "Snapshot") -> Index:
+    return _indexed(_texts(graph, SYNONYMS))
+
+
+def _texts(graph: "Snapshot", properties: tuple[Term, ...]) -> list[tuple[str, Term]]:
+    triples = graph.terms.decode(graph.having(*properties))
+    return [(text_of(text), term) for term, _, text in triples if is_iri(term) and text[0] == '"']
+
+
+def _indexed(named: list[tuple[str, Term]]) -> Index:
     index = defaultdict(list)
     for name, term in named:
         index[_folded(name)].append((name, term))
@@ -96,3 +121,15 @@ def shorten(generation: Generation, term: Term) -> str:
         if term.startswith(iri, 1) and is_iri(term) and re.fullmatch(r"[\w.%:-]*", rest := term[len(iri) + 1 : -1]):
             return f"{prefix}:{rest}"
     return term
+
+
+def short_id(generation: Generation, term: Term) -> str:
+    """For people: a CURIE, a prefixed name, or a local name that means nothing else. `resolve` reads it back."""
+    if (curie := _OBO_ID.fullmatch(term)) and generation.prefixes.get(curie[1]) in (None, f"{OBO}{curie[1]}_"):
+        return f"{curie[1]}:{curie[2]}"
+    short = shorten(generation, term)
+    if short == term and is_iri(term) and re.fullmatch(r"[^\W_][\w.-]+", name := local_name(term)):
+        meanings = {meant for _, meant in names(generation).get(_folded(name), ())}
+        if meanings == {term}:
+            return name
+    return short

@@ -42,3 +42,4 @@ def test_the_mirror_image_of_a_guess_is_that_guess(kb, make):
     make.guess(kb, {("a", "b"): 0.7}, predicate="<http://www.w3.org/2004/02/skos/core#broader>")
     found = kb.explain(":b", "skos:narrower", ":a")
     assert (found.status, found.confidence) == ("guessed", 0.7)
+    assert kb.query("ASK { :b skos:narrower :a }", plausible=True)

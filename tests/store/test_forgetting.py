@@ -7,6 +7,7 @@ import pytest
 import kgcomplete
 from kgcomplete import KgcompleteError
 from kgcomplete.api import erasing
+from kgcomplete.store.inferences import Filters
 
 SECRET = "Zebulon"
 NAMES = f':Hunter rdfs:label "{SECRET} kind" . :h1 rdfs:label "{SECRET} I" . :{SECRET} a :Animal ; :eats :g1 .'
@@ -91,3 +92,10 @@ def test_no_guess_rests_on_what_is_ignored(animals):
     animals.config("ignore", *cited() - {"<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"}, ":eats")
     assert cited() <= {"<http://www.w3.org/1999/02/22-rdf-syntax-ns#type>"}
     assert "stalk" not in str([row["reason"] for row in animals.guesses(min_confidence=0)])
+
+
+def test_no_guess_rests_on_a_fact_that_was_marked_wrong(animals):
+    guess = next(animals.generation.inferences.select(Filters(direct=True)))
+    animals.review("wrong", *guess.evidence[0])
+    assert "marked wrong" in animals.explain(*guess.triple).summary
+    assert animals.query(f"ASK {{ {' '.join(guess.evidence[0])} }}")
