@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
 from kgcomplete.api.terms import as_held, by_place, labelled, term_of
+from kgcomplete.learning.learners import TASKS
+from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.answer import Answer, Grounds
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.proof import Findings
-from kgcomplete.model.settings import TASKS, Effort, Options
+from kgcomplete.model.settings import Effort, Options
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import PLAUSIBLE, View
 from kgcomplete.model.wikidata import as_property
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
 
     from kgcomplete.answering.explain import Explanation
     from kgcomplete.answering.predict import Prediction
+    from kgcomplete.api.applying import Applied
     from kgcomplete.api.erasing import Erased
     from kgcomplete.api.listing import Group
     from kgcomplete.api.predicting import Asked
@@ -174,6 +177,12 @@ class KnowledgeBase:
         from kgcomplete.api import writing
 
         return writing.review(self.store, verdicts, reviewer, sampled=sampled, overrule=overrule)
+
+    def apply(self, path: str | Path, *, dry_run: bool = False) -> "Applied":
+        """Write the decisions made in review into a file that was loaded."""
+        from kgcomplete.api.applying import apply
+
+        return apply(self.store, path, dry_run)
 
     def erase(self) -> "Erased":
         """Remove from the disk every trace of what was unloaded. Models that saw it are trained again."""
@@ -325,7 +334,7 @@ class KnowledgeBase:
 
     def evaluate(
         self,
-        only: str | Sequence[str] = TASKS[:3],
+        only: str | Sequence[str] = GUESSING_TASKS,
         *,
         how: str | Sequence[str] = (),
         against: str | Path | Sequence[str | Path] = (),

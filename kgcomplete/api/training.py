@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from kgcomplete.api.status import Outcomes
 from kgcomplete.api.writing import rebuild
-from kgcomplete.learning.runs import Trained, methods_by_task, train_all
+from kgcomplete.learning.learners import methods_by_task
+from kgcomplete.learning.runs import Trained, train_all
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Run
 from kgcomplete.model.settings import Options

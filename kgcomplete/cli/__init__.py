@@ -17,7 +17,7 @@ _SECTIONS = {
     "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete", "guesses": "guesses"},
     "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
     "Judge": {"check": "check", "evaluate": "evaluate", "review": "review", "history": "review"},
-    "Hand on": {"export": "export", "push": "push"},
+    "Hand on": {"apply": "apply", "export": "export", "push": "push"},
     "Manage the store": {"status": "status", "config": "status", "erase": "status", "repair": "status"},
 }
 COMMANDS = {name: module for section in _SECTIONS.values() for name, module in section.items()}

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from kgcomplete.deduction.expressions import CARDINALITIES
 from kgcomplete.deduction.theory import Theory
+from kgcomplete.model.literals import is_malformed
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import is_resource
+from kgcomplete.model.terms import datatype_of, is_iri, is_resource, local_name
 from kgcomplete.model.triples import stack
 from kgcomplete.model.vocabulary import TYPE, term
 from kgcomplete.model.wording import VERBS
@@ -46,8 +47,11 @@ class Phrasing:
 
     def _phrase(self, id: int, depth: int) -> str:
         graph = self._graph
-        if graph.terms[id][0] != "_":
-            return graph.label(id) if is_resource(graph.terms[id]) else f'"{graph.label(id)}"'
+        if is_iri(graph.terms[id]):
+            return graph.label(id)
+        if not is_resource(graph.terms[id]):
+            datatype = is_malformed(graph.terms[id]) and datatype_of(graph.terms[id])
+            return f'"{graph.label(id)}"^^xsd:{local_name(datatype)}' if datatype else f'"{graph.label(id)}"'
         if depth > _DEEPEST:
             return "…"
         expressions = graph.derive(Theory.of).expressions

@@ -62,7 +62,8 @@ def known_graph(draft: Draft) -> Snapshot:
     graph = deduce(
         terms, asserted, manifest.settings, distinct(_renumbered(background, terms)[:, :3]), most=most, keep=True
     )
-    if has_clashes(graph):
+    manifest.may_clash = has_clashes(graph)
+    if manifest.may_clash:
         log.warning("The known facts contradict each other. 'kgcomplete check' shows where.")
 
     named = quads[quads[:, 3] != DEFAULT_GRAPH]

@@ -14,9 +14,10 @@ def save(path: Path, arrays: Arrays) -> None:
     np.savez(path, allow_pickle=False, **arrays)
 
 
-def load(path: Path) -> Arrays:
+def load(path: Path, prefix: str = "") -> Arrays:
+    """Those whose names begin so. The others are not read."""
     with np.load(path) as archive:
-        return dict(archive)
+        return {name: archive[name] for name in archive if name.startswith(prefix)}
 
 
 def pack(texts: Iterable[str]) -> NDArray[np.uint8]:

@@ -112,10 +112,11 @@ class Draft:
 
     def statements(self, source: Source) -> tuple[list[Term], Ids]:
         """The terms and quads of a source, also one that this draft has dropped. Empty if its files are damaged."""
-        for folder in filter(None, (self.folder, self.previous and self.previous.folder)):
-            name = f"{SOURCES}/{source.digest}.npz"
-            if (folder / name).exists() and (folder == self.folder or name not in self.damaged):
-                return sources.load(folder / SOURCES, source.digest)
+        name = f"{SOURCES}/{source.digest}.npz"
+        if (self.folder / name).exists():
+            return sources.load(self.folder / SOURCES, source.digest)
+        if self.previous and name in self.previous.manifest.files.keys() - self.damaged:
+            return sources.load(self.previous.folder / SOURCES, source.digest)
         return [], np.empty((0, 4), np.int32)
 
     def settle_sources(self) -> None:

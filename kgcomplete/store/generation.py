@@ -143,11 +143,11 @@ class Generation:
             return None
         return self.arrays(files.model_file(task)) or None
 
-    def arrays(self, name: str) -> Arrays:
+    def arrays(self, name: str, prefix: str = "") -> Arrays:
         from kgcomplete.store import arrays
 
         with self._reading(name) as path:
-            return arrays.load(path)
+            return arrays.load(path, prefix)
 
     def sources_of(self, triple: Triple) -> list[str]:
         """The names of the sources that state a triple. One that was accepted in review may have none."""

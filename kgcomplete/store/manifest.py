@@ -59,6 +59,7 @@ class Manifest:
     runs: dict[str, Run] = field(default_factory=dict)  # By task.
     deduction: str = ""  # Names the graph, and changes whenever that is deduced anew.
     indexed_deduction: str = ""  # The graph that the bottom layer of the database holds.
+    may_clash: bool = True  # False if the known facts are consistent.
     counts: dict[str, int] = field(default_factory=dict)  # Triples by tier.
     user_graphs: tuple[Term, ...] = ()
     confidences: tuple[int, ...] = ()  # The percentages that some guess has.

@@ -47,5 +47,5 @@ def test_many_values_of_a_functional_property_give_a_few_clashes(kb, make):
 def test_an_ill_typed_literal_never_becomes_a_valid_one(kb, make, text, datatype):
     make.load(kb, f':bob :has "{text}"^^xsd:{datatype} ; :age "05"^^xsd:byte .')
     [clash] = kb.check().clashes
-    assert clash.premises[0].triple[2] == f'"{text}"^^<{XSD}{datatype}>'
+    assert clash.premises[0].triple[2] == f'"{text}"^^<{XSD}{datatype}>' and f"xsd:{datatype}" in clash.tree()
     assert kb.query(f"ASK {{ :bob :age 5 ; :has ?v FILTER(DATATYPE(?v) = xsd:{datatype} && !isNumeric(?v)) }}")
