@@ -78,6 +78,8 @@ CLAUSES = [
         ' o:hasDbXref "http://e/#!a") obo:IAO_0000115 :1 "a \\"b\\"!")',
     ),
     (TERM + "comment: C:\\\nis_a: X:2", 'AnnotationAssertion(rdfs:comment :1 "C:\\\\") SubClassOf(:1 :2)'),
+    (TERM + 'synonym: "5"-[a] "b" c" EXACT []', 'AnnotationAssertion(o:hasExactSynonym :1 "5\\"-[a] \\"b\\" c")'),
+    ('remark: a {b="c"}', 'Annotation(Annotation(o:b "c") rdfs:comment "a")'),
     (TERM + 'synonym: "a"', 'AnnotationAssertion(o:hasRelatedSynonym :1 "a")'),
     (TERM + 'exact_synonym: "a" []', 'AnnotationAssertion(o:hasExactSynonym :1 "a")'),
     (

@@ -291,7 +291,7 @@ class _Translation:
         if tag == "transitive_over":
             chain.insert(0, subject)
         elif tag == "equivalent_to_chain":
-            qualifiers.append(("is_reversible_property_chain", "true"))
+            qualifiers.append(("IAO:isReversiblePropertyChain", "true"))
             self._doubt(_WEAKENED, tag)
         annotations = self._annotations(qualifiers)
         self.ontology.add(
@@ -406,7 +406,9 @@ class _Translation:
             self._doubt(_AS_TEXT, repr(tag[:100]))
 
     def _state(self, subject: Term, predicate: Term, value: Term, qualifiers: Qualifiers | None = None) -> None:
-        self.ontology.state(subject, predicate, value, self._annotations(qualifiers) if qualifiers else ())
+        annotations = self._annotations(qualifiers) if qualifiers else ()
+        of = "owl:Annotation" if subject == self.ontology.iri else "owl:Axiom"
+        self.ontology.state(subject, predicate, value, annotations, of)
 
     def _annotations(self, qualifiers: Qualifiers, xrefs: Sequence[Xref] = ()) -> list[Construct]:
         annotations = [construct("Annotation", self._tag(name), string_term(text)) for name, text in qualifiers]

@@ -20,7 +20,9 @@ _ENDING = rf"\s*+(?P<qualifiers>{_QUALIFIERS})?{_COMMENT}"
 # A brace or a bracket that ends nothing is text, as in the names of chemicals and in DOIs.
 _TEXT = re.compile(rf"(?P<text>(?:[^\\!{{]++|\\.?|(?!{_QUALIFIERS}{_COMMENT})\{{)*+){_ENDING}")
 _XREFS = rf'(?:[^\]"\\]++|\\.|{STRING}|"|\](?!\s*+(?:{_QUALIFIERS})?{_COMMENT}))*+'
-_QUOTED = re.compile(rf'(?P<text>{STRING})(?P<words>[^\[{{!"]*+)(?:\[(?P<xrefs>{_XREFS})\])?{_ENDING}')
+# People leave quotation marks unescaped. The one that closes a text has at most a scope and a type after it.
+_SENTENCE = r'"(?:[^"\\]++|\\.|"(?!(?:\s*+\w[^\s"\[{!]*+){0,2}+\s*+(?:[\[{!]|$)))*+"'
+_QUOTED = re.compile(rf'(?P<text>{_SENTENCE})(?P<words>[^\[{{!"]*+)(?:\[(?P<xrefs>{_XREFS})\])?{_ENDING}')
 _WORDS = re.compile(rf"(?P<words>(?:\s*+(?:{STRING}|{_WORD}))*+){_ENDING}")
 _DESCRIBED = re.compile(rf'(?P<id>(?:[^"\\!]++|\\.)++)(?P<description>{STRING}){_ENDING}')
 _LISTED_XREF = re.compile(rf"(?:\\.|{STRING}|{_QUALIFIERS}|[^,])++")
@@ -121,7 +123,7 @@ def parse_quoted(value: str) -> tuple[str, list[str], list[Xref], Qualifiers]:
     if not value.startswith('"'):
         text, qualifiers = parse_text(value)
         return text, [], [], qualifiers
-    parts = _matched(_QUOTED, value, '"text" [sources], with \\" for a quotation mark in the text')
+    parts = _matched(_QUOTED, value, '"text" [sources], with both quotation marks')
     listed = parts["xrefs"] or ""
     if "!" in listed:
         listed = re.sub(r"\\?!", r"\\!", listed)  # No comment begins inside the brackets.
