@@ -20,10 +20,13 @@ lint: $(VENV)/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# The Python that comes with macOS is too old, so uv then finds or fetches another.
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, take the CPU build.
 $(VENV)/.torch:
 	@echo "Setting up $(VENV), which takes a minute or two."
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+	{ $(BIN)/pip install -q uv && $(BIN)/uv venv -q --clear --seed --no-project --python '>=3.11,<3.14' $(VENV); }
 	if nvidia-smi >/dev/null 2>&1; then $(BIN)/pip install -q $(TORCH); \
 	else $(BIN)/pip install -q --retries 0 --extra-index-url https://download.pytorch.org/whl/cpu $(TORCH); fi
 	$(BIN)/pip install -q uv

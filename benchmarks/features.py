@@ -28,7 +28,7 @@ from server import TOKEN, serving
 
 import kgcomplete
 from kgcomplete.deduction import deduce
-from kgcomplete.model.settings import TASKS
+from kgcomplete.learning.learners import TASKS
 from kgcomplete.query.results import serialise
 from kgcomplete.store.inferences import Filters
 from kgcomplete.web.pages.display import fact_url, url
