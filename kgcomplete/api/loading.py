@@ -9,6 +9,7 @@ from kgcomplete.model.document import Document
 from kgcomplete.model.errors import RequestError
 from kgcomplete.reading.content import Content, bytes_of
 from kgcomplete.store.directory import Store
+from kgcomplete.store.places import places_of
 
 
 def read_sources(
@@ -51,10 +52,17 @@ def read_upload(store: Store, data: bytes, name: str, media_type: str | None) ->
 
 def _lenders(store: Store, alongside: Sequence[Document] = ()) -> reading.Lenders:
     sources = store.current().sources if store.newest() else []
+    by_place = {place: source.name for source in sources for place in source.places}
+
+    def former_names(name: str, path: str) -> list[str]:
+        places = places_of(path, name, store.path) if path else ()
+        return [by_place[place] for place in places if place in by_place]
+
     return reading.Lenders(
         alongside={document.name: document.prefixes for document in alongside},
         stored={source.name: source.prefixes for source in sources},
         earlier={source.name: source.borrowed for source in sources},
+        former_names=former_names,
     )
 
 

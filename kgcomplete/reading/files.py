@@ -59,10 +59,12 @@ def read(
                 pending.appendleft((imported, str(imported), catalog))
         documents.append(replace(document, imports=tuple(iri for iri in document.imports if iri not in catalog)))
 
-    alongside = {**lenders.alongside, **{document.name: document.prefixes for document in documents}}
+    if not tables:
+        return documents
+    declarations = [(document.name, document.path, document.prefixes) for document in documents]
     for table in tables:
-        alongside[table.source.content.name] = declared_prefixes(table.source.content)
-    lenders = replace(lenders, alongside=alongside)
+        declarations.append((table.source.content.name, table.path, declared_prefixes(table.source.content)))
+    lenders = lenders.joined_by(declarations)
     return documents + [table.parse(lenders) for table in tables]
 
 

@@ -35,6 +35,11 @@ _WORDS = (
         "target|dst|destination|to|end|value|cible|destino|destinazione|ziel|nach|doel|цель",
     ),
 )
+_STANDARD_HEADERS = (
+    {"subject", "predicate", "object"},
+    {"subject", "relation", "object"},
+    {"head", "relation", "tail"},
+)
 _ENDINGS = ("([ _-]?(id|iri|uri|curie|entity|node))?", "[ _-]?(name|label)", "[ _-]?type")
 #: The same as patterns, the best first: `subject_id` goes before `subject_label`, and that before `source`.
 _HEADINGS = [
@@ -51,9 +56,9 @@ def find_header(rows: list[Row]) -> Header | None:
 
 
 def is_standard_header(cells: list[str]) -> bool:
-    """Whether these are the headings of Neo4j's or KGX's edges or of SSSOM, which no table of records has."""
+    """Whether these are headings that no table of records has, such as those of SSSOM and of Neo4j's edges."""
     headings = {cell.lower().removesuffix("_id") for cell in cells}
-    return headings >= {"subject", "predicate", "object"} or is_neo4j_edge_header(cells)
+    return any(headings >= standard for standard in _STANDARD_HEADERS) or is_neo4j_edge_header(cells)
 
 
 def is_neo4j_edge_header(cells: list[str]) -> bool:

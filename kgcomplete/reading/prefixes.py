@@ -1,8 +1,8 @@
 """What the prefixes in a table mean. A table seldom declares any, so it borrows those of other sources."""
 
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.vocabulary import PREFIXES, WELL_KNOWN_PREFIXES
@@ -19,6 +19,18 @@ class Lenders:
     alongside: Mapping[str, Prefixes] = field(default_factory=dict)  # Declared by the sources of this command.
     stored: Mapping[str, Prefixes] = field(default_factory=dict)  # Declared by the sources in the store.
     earlier: Mapping[str, Prefixes] = field(default_factory=dict)  # Borrowed by the tables in the store.
+    #: From a file's name and path to the other names under which the store has it, as after its folder was renamed.
+    former_names: Callable[[str, str], Iterable[str]] = lambda name, path: ()
+
+    def joined_by(self, files: Iterable[tuple[str, str, Prefixes]]) -> "Lenders":
+        """With these files in the command, each given by its name, its path and what it declares."""
+        alongside, stored, earlier = dict(self.alongside), dict(self.stored), dict(self.earlier)
+        for name, path, declared in files:
+            alongside[name] = declared
+            for former in self.former_names(name, path):
+                stored.pop(former, None)
+                earlier.setdefault(name, self.earlier[former])
+        return replace(self, alongside=alongside, stored=stored, earlier=earlier)
 
 
 class TablePrefixes:

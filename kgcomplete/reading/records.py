@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from kgcomplete.model.errors import InputError, RequestError
@@ -15,6 +16,7 @@ from kgcomplete.reading.concepts import Namer
 from kgcomplete.reading.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
 from kgcomplete.reading.names import TEXT_PROPERTIES, text_term, written_literal
 from kgcomplete.reading.neo4j import ARRAY_SEPARATOR, Field, field_of
+from kgcomplete.reading.rdf import is_absolute
 from kgcomplete.reading.triples import predicate_term
 from kgcomplete.reading.values import DECIMAL_POINT, AmbiguousValueError, Literals, Readings, is_unknown
 
@@ -78,8 +80,10 @@ def _from_header(rows: list[Row], source: str) -> list[Row]:
     rows = [row for row in rows if not is_decoration(row[1], least_columns=2)]
     width = max((len(filled(cells)) for _, cells in rows[: 5 * TITLE_ROWS]), default=0)
     for place, (_, cells) in enumerate(rows):
-        is_note = cells[0].endswith(":") or (cells[0].startswith("# ") and len(filled(cells)) < width)
-        if width > 1 and 2 * len(filled(cells)) > width and not is_note:
+        count = len(filled(cells))
+        is_detail = count == 2 and cells[0].endswith(":") and not cell_at(cells, 1).endswith(":")  # "Exported:, May"
+        is_comment = count < width and cells[0].startswith("# ")
+        if width > 1 and 2 * count > width and not is_detail and not is_comment:
             return rows[place:]
     raise InputError(source, "expected a header, with a column that names things and at least one property.", 1)
 
@@ -184,8 +188,9 @@ def _statements(
         facts = [(line, cell) for line, cell in facts if not is_unknown(cell)]
         _report_odd_cells([fact for fact in facts if fact[1] not in literals], column, source)
     keys = set(things.values())
-    is_prose = 2 * sum(_is_long(cell) and cell not in keys for _, cell in facts) > len(facts)
+    is_prose = 2 * sum(_is_text(cell) and cell not in keys for _, cell in facts) > len(facts)
 
+    @cache
     def value(cell: str, predicate: Term) -> Term:
         if literal := written_literal(cell):
             return literal
@@ -193,7 +198,7 @@ def _statements(
             return text_term(cell)
         if cell in literals:
             return literals[cell]
-        if predicate != TYPE and (is_prose or _is_long(cell)) and cell not in keys:
+        if predicate != TYPE and (is_prose or _is_text(cell)) and cell not in keys:
             return text_term(cell)
         return name(cell)
 
@@ -205,8 +210,10 @@ def _statements(
             raise InputError(source, f"under {column.heading[:60]!r}, {error}", line) from None
 
 
-def _is_long(cell: str) -> bool:
-    """Whether it is running text. An IRI may be long too, but has no spaces."""
+def _is_text(cell: str) -> bool:
+    """Whether it is too long for a name, or has an address in it without being an IRI."""
+    if "://" in cell:
+        return not is_absolute(cell.strip("<>"))
     words = len(cell.split())
     return words > _MOST_WORDS or (words > 1 and len(cell) > _LONGEST_NAME) or "。" in cell
 

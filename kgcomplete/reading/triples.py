@@ -11,7 +11,7 @@ from kgcomplete.model.wording import counted
 from kgcomplete.reading.cells import Row, cell_at, filled
 from kgcomplete.reading.concepts import Namer
 from kgcomplete.reading.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
-from kgcomplete.reading.headers import Columns, Header
+from kgcomplete.reading.headers import Columns, Header, is_neo4j_edge_header
 from kgcomplete.reading.headless import IF_RECORDS, find_triples
 from kgcomplete.reading.names import TEXT_PROPERTIES, text_term, written_literal
 from kgcomplete.reading.neo4j import field_of
@@ -80,7 +80,7 @@ def _below_header(rows: list[Row], header: Header, source: str) -> list[Row]:
         if column in header.columns or NEGATION_HEADING.fullmatch(heading):
             continue
         values = {cell_at(cells, column) for _, cells in body} - {""}
-        if values and _DOUBTS.search(heading):
+        if _may_mark_untrue(heading, values, headings):
             cause = f"every row is loaded as a fact, whatever its {heading[:60]!r} says."
             raise InputError(source, f"{cause} Keep the rows that are true, and remove that column.", line)
         is_heeded = QUALIFIER_HEADING.fullmatch(heading) and all(value.lower() == "not" for value in values)
@@ -91,6 +91,14 @@ def _below_header(rows: list[Row], header: Header, source: str) -> list[Row]:
     if titles := [line for line, cells in rows[: header.place] if filled(cells) == sorted(header.columns)]:
         log.warning("%s:%d: skipped as a title, because the header follows.", source, titles[0])
     return body
+
+
+def _may_mark_untrue(heading: str, values: set[str], headings: list[str]) -> bool:
+    if "subject_id" in headings:  # In SSSOM, a confidence of 1 is the curator's word, and no rounded guess.
+        values = values - {"1", "1.0"}
+    if is_neo4j_edge_header(headings) and field_of(heading).property.lower() == "weight":
+        return False  # Every edge is in the graph, however light.
+    return bool(values and _DOUBTS.search(heading))
 
 
 def _without_unmapped(rows: list[Row], columns: Columns, source: str) -> list[Row]:

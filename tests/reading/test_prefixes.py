@@ -1,5 +1,6 @@
 import pytest
 
+import kgcomplete
 from kgcomplete.api.loading import read_upload
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.vocabulary import NAMES
@@ -58,6 +59,19 @@ def test_a_table_keeps_its_meaning_when_loaded_again(kb, tmp_path):
     kb.load(table)
     assert kb.query(f"ASK {{ <{ONE}a> <{SCHEMA}knows> <{ONE}b> }}")
     assert read_upload(kb.store, table.read_bytes(), str(table), "text/csv").borrowed == {"ex": ONE, "schema": SCHEMA}
+
+
+def test_a_table_keeps_its_meaning_when_the_project_moves(tmp_path):
+    old = tmp_path / "old"
+    old.mkdir()
+    (old / "t.csv").write_text("ex:a,schema:knows,ex:b")
+    (old / "one.ttl").write_text(f"PREFIX ex: <{ONE}> ex:a ex:p 1 .")
+    (old / "two.ttl").write_text(f"PREFIX schema: <{TWO}> schema:a schema:p 2 .")
+    kgcomplete.open(old / "store").load(old / "t.csv", old / "one.ttl")
+    kgcomplete.open(old / "store").load(old / "two.ttl")
+    new = old.rename(tmp_path / "new")
+    [table] = kgcomplete.open(new / "store").load(new / "t.csv")
+    assert table.borrowed == {"ex": ONE, "schema": SCHEMA}
 
 
 def test_the_order_of_files_makes_no_difference(tmp_path):

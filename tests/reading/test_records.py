@@ -88,6 +88,7 @@ def test_what_cells_become():
     assert column("01234", "75001") == ["01234", "75001"]
     assert column("1984", "Emma", "NA", "Dune") == ["1984", "Emma", "NA", "Dune"]
     assert column("<7>", "http://e/a", '"chat"@fr') == ["7", "<http://e/a>", '"chat"@fr']
+    assert column("See http://e/a", "http://e/a", "Acme") == ['"See http://e/a"', "<http://e/a>", "Acme"]
     prose = "She ran the shop for years, and then she sold it."
     assert column(prose, "Acme", "Initech") == [f'"{prose}"', "Acme", "Initech"]
     assert column(prose, prose, "None yet") == [f'"{prose}"', f'"{prose}"', '"None yet"']
@@ -119,6 +120,11 @@ def test_the_rest_of_the_table_settles_a_doubtful_value():
 def test_doubtful_records_are_refused(text, message):
     with pytest.raises(InputError, match=message):
         facts(text)
+
+
+def test_details_above_the_header_are_no_header():
+    assert facts("Exported:,May\nname,city\nAnn,Paris") == {("Ann", "city", "Paris")}
+    assert facts("name:,city:\nAnn,Paris") == {("Ann", "city:", "Paris")}
 
 
 def test_id_chooses_the_column():

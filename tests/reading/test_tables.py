@@ -107,11 +107,12 @@ def test_ids_go_before_labels_and_provenance():
     "text",
     [
         "subject_id,predicate_id,predicate_modifier,object_id\na,r,,b\na,r,Not,c",
-        "subject_id,predicate_id,object_id,confidence\na,r,b,\na,r,sssom:NoTermFound,",
+        "subject_id,predicate_id,object_id,confidence\na,r,b,1.0\na,r,sssom:NoTermFound,",
         "id,subject,predicate,object,negated\n1,a,r,b,False\n2,a,r,c,TRUE",
         "subject,qualifier,relation,object\na,,r,b\na,NOT|contributes_to,r,c",
         "s,p,o,remark\na,r,b,not seen lately\na,r,c,NOT",
         "a,r,b\na,NOT|r,c",
+        ":START_ID,:END_ID,:TYPE,weight:float,negated:boolean\na,b,r,0.3,false\na,c,r,2,true",
     ],
 )
 def test_a_row_marked_not_is_no_fact(text, caplog):
