@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from pyoxigraph import NamedNode
 
+from kgcomplete.api.loading import read_upload
 from kgcomplete.model.document import DEFAULT_GRAPH, Document
-from kgcomplete.reading import read_bytes
-from kgcomplete.store.generation import Generation
+from kgcomplete.store.directory import Store
 
 
-def read_upload(generation: Generation, name: str, content: bytes, media_type: str | None) -> Document:
+def uploaded_source(store: Store, name: str, content: bytes, media_type: str | None) -> Document:
     """For `load`. If the source is named by an IRI, its triples are also that named graph."""
-    document = read_bytes(content, name, media_type=media_type, prefixes=generation.prefixes)
+    document = read_upload(store, content, name, media_type)
     try:
         graph = str(NamedNode(document.name))
     except ValueError:

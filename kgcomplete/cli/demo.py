@@ -9,8 +9,8 @@ import click
 import kgcomplete
 from kgcomplete.cli.serve import address_options, announce_and_serve, configure
 from kgcomplete.demo import FILES, FIRST_QUERY
+from kgcomplete.learning.learners import TASKS
 from kgcomplete.model.errors import KgcompleteError
-from kgcomplete.model.settings import TASKS
 from kgcomplete.web.config import is_loopback
 
 log = logging.getLogger("kgcomplete")

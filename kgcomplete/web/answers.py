@@ -17,8 +17,10 @@ def predict() -> Response:
     if not top.isdecimal() or len(top) > 9:
         raise RequestError("'top' is a whole number.")
     question = request.args.get("subject") or None, required("predicate"), request.args.get("object") or None
-    [found] = current_kb().predict_all([question], top=int(top))
-    return jsonify([dict(zip(PLACES, each.triple, strict=True), confidence=each.confidence) for each in found])
+    [found] = current_kb().predict_all([question], top=int(top), reasons=True)
+    return jsonify(
+        [dict(zip(PLACES, each.triple, strict=True), confidence=each.confidence, reason=each.reason) for each in found]
+    )
 
 
 @routes.get("/explain")

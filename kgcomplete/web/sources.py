@@ -13,9 +13,9 @@ routes = Blueprint("sources", __name__)
 @routes.put("/store")
 def load() -> Response:
     name, exists = _source()
-    from kgcomplete.api.uploads import read_upload  # Which a server that only answers queries never needs.
+    from kgcomplete.api.uploads import uploaded_source  # Which a server that only answers queries never needs.
 
-    document = read_upload(current_kb().generation, name, request.get_data(), request.mimetype or None)
+    document = uploaded_source(current_kb().store, name, request.get_data(), request.mimetype or None)
     current_app.config["KB"].load(document)
     return Response(status=204 if exists else 201)
 

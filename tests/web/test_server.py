@@ -137,6 +137,17 @@ def test_reviews_wait_for_the_lock_past_the_time_limit_and_hold_up_no_page(serve
     assert len(kgcomplete.open(store).generation.reviews) == 3
 
 
+def test_loading_what_a_worker_keeps_suspends_the_time_limit(serve, kb, tmp_path):
+    environment = customised(
+        tmp_path,
+        "import time; from kgcomplete.statistical.reasoner import Reasoner; build = Reasoner.__init__",
+        "Reasoner.__init__ = lambda *arguments, **named: (time.sleep(1.5), build(*arguments, **named))[1]",
+        within="multiprocessing.forkserver",
+    )
+    server = serve("--store", kb.store.path, "--timeout", 1, env=environment)
+    assert server.query("SELECT (kgc:upper(owl:Thing, owl:Thing) AS ?p) {}") == (200, "p\r\n1\r\n")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a worker's memory.")
 def test_a_node_with_many_cores_needs_no_more_memory(serve, demo_store, tmp_path):
     shim = tmp_path / "cores.so"
