@@ -5,6 +5,8 @@ import re
 from unicodedata import normalize
 from urllib.parse import unquote
 
+import numpy as np
+
 from kgcomplete.model.concepts import Conditional
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError
@@ -54,7 +56,9 @@ def read_table(content: Content) -> Document:
 
     terms, quads = number_statements(statements)
     _report_unknown_prefix(terms, content)
-    _report_near_names(terms, content)
+    # The relation `stadium` beside the class `Stadium` is no slip.
+    for places in (quads[:, 1], quads[:, [0, 2]]):
+        _report_near_names([terms[place] for place in np.unique(places).tolist()], content)
     return Document(source, syntax, terms, quads, prefixes=declared, borrowed=prefixes.borrowed)
 
 

@@ -145,6 +145,8 @@ def test_a_curie_map_is_obeyed_however_it_was_saved(separator, quoting):
 
 
 def test_names_that_differ_only_in_case_are_reported(caplog):
+    names("Arsenal,stadium,Highbury\nHighbury,a,Stadium")
+    assert not caplog.text
     assert len(names("Bob,r,a\nbob,r,a")) == 2
     assert "'Bob' and 'bob' are read as two names" in caplog.text
 
