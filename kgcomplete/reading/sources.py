@@ -16,7 +16,7 @@ from kgcomplete.model.triples import Ids, Mask
 from kgcomplete.model.vocabulary import NAMES, PREFIXES, TYPE, term
 from kgcomplete.reading.conditionals import read_rdf_conditionals
 from kgcomplete.reading.content import Content, unpack
-from kgcomplete.reading.prefixes import Lenders, Prefixes
+from kgcomplete.reading.prefixes import Lenders
 from kgcomplete.reading.rdf import is_absolute
 from kgcomplete.reading.syntaxes import Reader, extension_of, reader_for
 from kgcomplete.reading.tables import read_table
@@ -84,11 +84,9 @@ def read_bytes(
     media_type: str | None = None,
     filename: str | None = None,
     lenders: Lenders | None = None,
-    prefixes: Prefixes | None = None,
     **options: Any,
 ) -> Document:
     """One source by itself. The `options` are those of `Options`."""
-    lenders = lenders or Lenders(stored={"the store": prefixes or {}})
     return recognise(data, name, Options(**options), filename=filename, media_type=media_type).parse(lenders)
 
 
