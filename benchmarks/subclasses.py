@@ -19,7 +19,7 @@ from spaces import BANDS, folds, snapshot
 
 from kgcomplete.learning.learn import learn
 from kgcomplete.methods.spaces.induction import Induction
-from kgcomplete.methods.subclasses.spaces import Spaces, inclusion, instance_sample
+from kgcomplete.methods.subclasses.spaces import ClassSpaces, inclusion, instance_sample
 from kgcomplete.model.matrices import indicator, row_of
 from kgcomplete.model.settings import Options
 from kgcomplete.model.terms import Triple
@@ -39,7 +39,7 @@ def variant_1(triples: list[Triple]) -> Folds:
 def variant_2(triples: list[Triple]) -> Folds:
     """A third of B's direct subclasses move up to A with their instances, and compete with A's other children."""
     graph, random = snapshot(triples, []), np.random.default_rng(0)
-    model = Spaces.fit(graph, Options())
+    model = ClassSpaces.fit(graph, Options())
     whole, sample, children = model.clouds(graph), instance_sample(graph), graph.parents.T.tocsr()
     below = {c: [d for d in row_of(children, c) if whole.sizes[d] >= 3] for c in graph.classes}
     cases = []

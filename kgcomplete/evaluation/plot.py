@@ -50,7 +50,8 @@ def _chart(title: str, across: str, up: str, points: list[tuple[float, float]]) 
 
 
 def _svg(rows: list[list[str]]) -> str:
-    width, height = _CELL * max(map(len, rows), default=1), _CELL * len(rows)
+    width = _CELL * max(map(len, rows), default=1)
+    height = _CELL * len(rows)
     charts = "".join(
         f'<g transform="translate({_MARGIN + column * _CELL} {_MARGIN + row * _CELL})">{chart}</g>'
         for row, charts in enumerate(rows)

@@ -58,7 +58,8 @@ def _ranks(predictor: Predictor, graph: Snapshot, hidden: Triples, others: Tripl
         found = found[np.argsort(asked(found), kind="stable")]
         scores = predictor.confidence(graph, graph.unmirrored(found))
         row, place = matches(asked(found), asked(hidden[rows]))
-        right, is_right = np.full(len(rows), np.nan), found[place, end] == hidden[rows[row], end]
+        right = np.full(len(rows), np.nan)
+        is_right = found[place, end] == hidden[rows[row], end]
         right[row[is_right]] = scores[place[is_right]]
         wrong = ~others.contains(graph.unmirrored(found))[place]
         return fair_ranks(row[wrong], scores[place[wrong]], right)

@@ -44,11 +44,13 @@ def against(generation: Generation, tasks: Sequence[str], later: Sequence[Docume
     """For each task, what was said later of the terms that were there; and where later terms would have been put."""
     if not generation.runs:
         raise RequestError("Nothing has been guessed yet. Run 'kgcomplete complete'.")
-    releases, evaluations = _Releases(generation.snapshot, later), []
+    releases = _Releases(generation.snapshot, later)
+    evaluations = []
     if not releases.in_both.any():
         raise RequestError("Those files share no term with the store, so they are not a later release of its graph.")
     for name in tasks:
-        run, task = generation.runs.get(name), task_named(name)
+        run = generation.runs.get(name)
+        task = task_named(name)
         if not run or not run.report.basis:
             evaluations.append(Evaluation(name, "added", run.report.summary if run else "Nothing was learned."))
             continue
@@ -66,7 +68,8 @@ def _added(task: Task, releases: _Releases, guesses: list[Inference]) -> Evaluat
     sought = TripleSet(_alike(task, facts[~task.holds(earlier, facts)]))
     triples = earlier.terms.encode(guess.triple for guess in guesses)
     judged = releases.in_both[triples[:, ::2]].all(axis=1)
-    triples, confidence = later.unmirrored(triples[judged]), np.array([guess.confidence for guess in guesses])[judged]
+    triples = later.unmirrored(triples[judged])
+    confidence = np.array([guess.confidence for guess in guesses])[judged]
     right = task.holds(later, triples)
     first = right[np.argsort(-confidence, kind="stable")[:_FIRST]]
     result = Evaluation(
@@ -86,14 +89,16 @@ def _new(task: Task, releases: _Releases, predictor: Predictor, seed: int) -> Ev
     graph = _with_arrivals(task, releases, facts)
 
     as_trained = graph.renumbered(predictor.resources)
-    there, back = as_trained.terms.ids(graph.terms.names), graph.terms.ids(as_trained.terms.names)
+    there = as_trained.terms.ids(graph.terms.names)
+    back = graph.terms.ids(as_trained.terms.names)
     questions = distinct(stack(there[facts[:, 0]], there[facts[:, 1]], ANY))
     proposed = predictor.ensemble.propose(as_trained, questions, predictor.ensemble.plan.top)
     triples, confidence = with_wider_classes(task, graph, back[proposed], predictor.confidence(as_trained, proposed))
 
     expected = TripleSet(with_wider_classes(task, graph, facts, np.ones(len(facts)))[0])
     sought = int(task.holds(releases.later, expected.triples).sum())
-    right, is_expected = task.holds(releases.later, triples), expected.contains(triples)
+    right = task.holds(releases.later, triples)
+    is_expected = expected.contains(triples)
     # A guess is not to blame where the later release has rearranged what lies above the right class.
     judged = releases.in_both[triples[:, 2]] & (right | ~is_expected)
     result = Evaluation(task.name, "new", f"They concern {len(arrivals):,} new terms, placed without training again.")

@@ -18,7 +18,8 @@ def with_wider_classes(task: Task, graph: Snapshot, triples: Triples, confidence
     """Each triple once, with those that name a class above its own, at the highest confidence that implies it."""
     if task.answers_are_classes:
         narrower, implied = widened(triples, graph.ancestors)
-        triples, confidence = np.concatenate([triples, implied]), np.concatenate([confidence, confidence[narrower]])
+        triples = np.concatenate([triples, implied])
+        confidence = np.concatenate([confidence, confidence[narrower]])
     different = TripleSet(triples)
     highest = np.zeros(len(different))
     np.maximum.at(highest, different.find(triples), confidence)

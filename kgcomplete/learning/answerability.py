@@ -33,7 +33,8 @@ class Answerability:
         weights = examples.weights * _shares_of_question(plan, examples, expit(log_odds))
         drawn = np.random.default_rng(seed).random(len(weights)) < _DRAWS * weights
         drawn[weights.argmax()] = True
-        candidates, stripped = examples.candidates.take(drawn), examples.stripped[drawn]
+        candidates = examples.candidates.take(drawn)
+        stripped = examples.stripped[drawn]
         reads_signals = len(TripleSet(candidates.situations.questions[stripped])) >= _FEWEST_FOR_SIGNALS
         inputs = _inputs(candidates, log_odds[drawn], reads_signals)
         counts = weights[drawn].clip(min=1 / _DRAWS).astype(np.float32)

@@ -88,7 +88,8 @@ def _folds(situations: Situations) -> Ids:
 
 def _missing_among_answers(propensity: Propensity, rows: Labelled) -> Floats:
     """An answered question can lack a true answer only in a part where facts go missing beside others."""
-    places, count = propensity.places(rows.situations), len(propensity.parts) + 1
+    places = propensity.places(rows.situations)
+    count = len(propensity.parts) + 1
     hidden = np.bincount(places, rows.hidden, count)
     hidden_beside_others = np.bincount(places, rows.hidden & ~rows.checked, count)
     missing = propensity.missing(rows.situations)

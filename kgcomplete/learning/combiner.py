@@ -60,10 +60,12 @@ class Combiner:
         return self.truth.log_odds(_inputs(candidates), candidates.situations, out_of_fold)
 
     def confidence(self, candidates: Candidates) -> Doubles:
-        log_odds, is_open = self.log_odds(candidates), candidates.situations.is_open
+        log_odds = self.log_odds(candidates)
+        is_open = candidates.situations.is_open
         log_missing = self.truth.propensity.log_missing(candidates.situations) + self.log_factor
         chance = true_if_unstated(log_odds + self.alignment, log_missing, self.exceptions)
-        open, if_answered = candidates.take(is_open), log_odds[is_open]
+        open = candidates.take(is_open)
+        if_answered = log_odds[is_open]
         if self.answerability:
             has_answer = self.answerability.chance(open, if_answered, self.exceptions, self.log_factor)
         else:
@@ -118,7 +120,8 @@ def _shifted(chance: Doubles, log_odds: float) -> Doubles:
 
 def _solved(excess: Callable[[float], float], furthest: float) -> float:
     """The shift at which a rising function is zero, or the nearest that is allowed."""
-    least, most = excess(-furthest), excess(furthest)
+    least = excess(-furthest)
+    most = excess(furthest)
     if least == most:
         return 0
     if least >= 0 or most <= 0:

@@ -110,7 +110,8 @@ def _behind_best(scores: Floats, question: NDArray[np.intp], is_rival: Mask) -> 
 
 def _nested(graph: Snapshot, triples: Triples, is_rival: Mask) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs of rows: a rival, and a triple that says the same of a wider class."""
-    rivals, different = np.flatnonzero(is_rival), TripleSet(triples)
+    rivals = np.flatnonzero(is_rival)
+    different = TripleSet(triples)
     narrower, implied = widened(triples[rivals], graph.ancestors)
     wider = different.find(implied)
     found = wider >= 0

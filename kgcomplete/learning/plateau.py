@@ -104,7 +104,8 @@ def _binned(ranking: RankedCandidates, strata: Strata, count: int) -> tuple[Doub
     hidden_ahead = np.cumsum(hidden) - hidden - (np.cumsum(totals) - totals)[strata]
     bins = np.searchsorted(_RECALLS, (hidden_ahead + 1) / (totals[strata] + 1), side="right") - 1
     width = len(_RECALLS) - 1
-    cells, inside = strata * width + bins, (bins >= 0) & (bins < width)
+    cells = strata * width + bins
+    inside = (bins >= 0) & (bins < width)
     found, others = (
         np.bincount(cells[rows], counts[rows], count * width) for rows in (inside & hidden, inside & ~hidden)
     )

@@ -55,7 +55,8 @@ class Predictor:
         """Of any triples that the graph lacks, each among the rivals that `complete` would have found for it."""
         if not len(triples):
             return np.zeros(0)
-        task, different = self.ensemble.task, TripleSet(triples)
+        task = self.ensemble.task
+        different = TripleSet(triples)
         candidates = self.candidates(graph, different.triples)
         confidence = self.combiner.confidence(candidates)
         contested = distinct(candidates.situations.questions[contenders(candidates.situations, confidence)])
@@ -78,7 +79,8 @@ class Predictor:
         """For each triple, the method that contributed most, and a reason. None where no method can give one."""
         if not len(candidates):
             return []
-        weights, names = self.contributions(candidates), list(self.ensemble.methods)
+        weights = self.contributions(candidates)
+        names = list(self.ensemble.methods)
         offered = self._offered(graph, candidates.triples, weights, confidence)
         told: list[tuple[str, Reason] | None] = []
         for contributions, reasons in zip(weights, offered, strict=True):
@@ -121,5 +123,6 @@ class Predictor:
 
 def _joined(reasons: list[Reason]) -> Reason:
     """The first, with the one that has the best record before it if that is another."""
-    first, best = reasons[0], max(reasons, key=lambda reason: reason.record)
+    first = reasons[0]
+    best = max(reasons, key=lambda reason: reason.record)
     return first if best is first else best.joined(first)

@@ -16,7 +16,8 @@ _LEVELS = 6  # Of how well a thing is described.
 
 # A part may have these multiples of the expected gaps, and its candidates these log odds more than they seem to.
 _MULTIPLES = np.exp(np.arange(-4, 4.0))
-_BIASES, _BIAS_PRIOR = np.array([-2.0, -1, 0, 1]), np.array([0.05, 0.22, 0.6, 0.13])
+_BIASES = np.array([-2.0, -1, 0, 1])
+_BIAS_PRIOR = np.array([0.05, 0.22, 0.6, 0.13])
 _MOST_MISSING = 0.75
 _MOST_EVIDENCE = 50  # Hidden facts.
 _PRIOR_WEIGHT = 10  # The parts that the first prior counts for.
@@ -81,7 +82,8 @@ class Propensity:
         so both are summed over, under priors that are learned from all parts.
         """
         informative = ranking.scores > _HOPELESS
-        ranking, situations = ranking.take(informative), situations.take(informative)
+        ranking = ranking.take(informative)
+        situations = situations.take(informative)
         used, strata = np.unique(self._strata(situations), return_inverse=True)
         if not len(used):
             return self
@@ -120,7 +122,8 @@ def true_if_unstated(log_odds: Floats, log_missing: Floats, exceptions: float | 
 def _obscurity(ranking: RankedCandidates, situations: Situations, scepticism: float) -> tuple[Floats, Floats]:
     """The missing share at each level of description, beyond that of the best level."""
     refining = situations.kind != ELSEWHERE
-    ranking, described = ranking.take(refining), np.log1p(situations.described[refining])
+    ranking = ranking.take(refining)
+    described = np.log1p(situations.described[refining])
     if not ranking.hidden.any():
         return np.zeros(1, np.float32), np.zeros(1, np.float32)
     edges = np.unique(np.quantile(described, np.arange(1, _LEVELS) / _LEVELS, method="lower"))

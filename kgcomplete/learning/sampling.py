@@ -16,7 +16,8 @@ class QuestionSample:
         """About `most` questions, up to half of them from among the `favoured`."""
         self._all = TripleSet(questions)
         is_favoured = TripleSet(favoured).contains(self._all.triples)
-        favoured_count, other_count = int(is_favoured.sum()), int((~is_favoured).sum())
+        favoured_count = int(is_favoured.sum())
+        other_count = int((~is_favoured).sum())
         favoured_asked = min(favoured_count, max(most // 2, most - other_count))
         chances = favoured_asked / max(favoured_count, 1), (most - favoured_asked) / max(other_count, 1)
         self._chances = np.where(is_favoured, *chances).clip(max=1)

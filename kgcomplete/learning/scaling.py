@@ -33,7 +33,8 @@ class Scaling:
             limits = np.nan_to_num([np.nanmin(sample, axis=0), np.nanmax(sample, axis=0)])
             ranks = np.column_stack([_ranks(*each) for each in zip(sample.T, quantiles, strict=True)])
             inputs = np.hstack([sample, ranks])
-            centre, spread = np.nan_to_num(np.nanmean(inputs, axis=0)), np.nanstd(inputs, axis=0)
+            centre = np.nan_to_num(np.nanmean(inputs, axis=0))
+            spread = np.nanstd(inputs, axis=0)
         spread = np.where(spread > 1e-6, spread, np.inf)
         return cls(*(figure.astype(np.float32) for figure in (quantiles, limits, centre, spread)))
 

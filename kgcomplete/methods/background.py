@@ -65,7 +65,8 @@ def _owners(graph: Snapshot, background: Snapshot) -> Ids:
     usable = own[mine] & described[theirs] & ~(own[theirs] & described[mine])
     owner[theirs[usable]] = mine[usable]
     linked = np.flatnonzero(described & (owner != ANY))
-    pairs = _namesakes(graph, own & ~np.isin(ids, [*linked, *owner[linked]]), background, described & (owner == ANY))
+    seeking = own & ~np.isin(ids, [*linked, *owner[linked]])
+    pairs = _namesakes(graph, seeking, background, free=described & (owner == ANY))
     for thing, counterpart in _settle(graph, background, np.column_stack([owner[linked], linked]), pairs):
         owner[counterpart] = thing
     return owner
@@ -105,7 +106,8 @@ def _settle(graph: Snapshot, background: Snapshot, linked: Ids, pairs: Ids) -> l
     extent = np.bincount(background.asserted[:, 0], lengths, graph.size)
     chosen: dict[int, int] = {}
     taken = set()
-    for thing, sense in pairs[fit[np.lexsort((-extent[senses[fit]], -support[fit]))]].tolist():
+    best_first = fit[np.lexsort((-extent[senses[fit]], -support[fit]))]
+    for thing, sense in pairs[best_first].tolist():
         if thing not in chosen and sense not in taken:
             chosen[thing] = sense
             taken.add(sense)

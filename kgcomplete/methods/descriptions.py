@@ -131,7 +131,8 @@ def _mark(character: str) -> str:
 
 def _of_value(predicate: int, literal: Term) -> Iterator[str]:
     yield f"has {predicate} "
-    text, datatype = text_of(literal)[:_LONGEST_TEXT], datatype_of(literal) or ""
+    text = text_of(literal)[:_LONGEST_TEXT]
+    datatype = datatype_of(literal) or ""
     if datatype.startswith(_DATES) and (year := _YEAR.match(text)):
         yield from (f"value {predicate} in the {int(year[0]) // span * span}s" for span in (10, 100))
     elif (number := _number(text)) is not None:

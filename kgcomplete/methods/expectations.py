@@ -14,7 +14,8 @@ _MOST_TRAITS = 12
 class Expectations:
     def __init__(self, usual: csr_array, held: csr_array) -> None:
         """`usual` is groups × traits, as `usual_traits` gives it, and `held` is things × traits, of ones."""
-        self._surprise, self._held = strongest(usual, _MOST_TRAITS), held.sorted_indices()
+        self._surprise = strongest(usual, _MOST_TRAITS)
+        self._held = held.sorted_indices()
         self._surprise.data = -np.log1p(-self._surprise.data)
         self._totals = self._surprise.sum(axis=1)
 

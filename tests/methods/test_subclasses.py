@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 import kgcomplete
 from kgcomplete.methods import method_class, methods_of
-from kgcomplete.methods.subclasses.spaces import Spaces, inclusion
+from kgcomplete.methods.subclasses.spaces import ClassSpaces, inclusion
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import ANY, stack
 from kgcomplete.model.vocabulary import SUBCLASS
@@ -134,13 +134,13 @@ def test_variant_2_places_a_class_by_its_instances(ask, kb):
     assert dict(ask("spaces", kinds(lambda n, kind: f":p{n} a :{kind}")))["Pump"].startswith("Its instance p2")
     graph = kb.generation.snapshot
     asked = graph.terms.encode(("<urn:x:C1>", SUBCLASS, f"<urn:x:{parent}>") for parent in ("Pump", "Gear"))
-    pump, gear = Spaces.fit(graph, Options()).signal_matrix(graph, asked)[:, -1]
+    pump, gear = ClassSpaces.fit(graph, Options()).signal_matrix(graph, asked)[:, -1]
     assert pump > 0 > gear
 
 
 def test_equation_4_is_the_log_of_the_mean_ratio(demo_store):
     graph = kgcomplete.open(demo_store).generation.snapshot
-    clouds = Spaces.fit(graph, Options()).clouds(graph)
+    clouds = ClassSpaces.fit(graph, Options()).clouds(graph)
     level = clouds.level(graph.terms.id("<http://example.org/animals#Mammal>"))
     points = clouds.instances(level.classes[0])[:2]
     ratios = np.exp(level.conf(level.space.locate(clouds.vectors[points]), 1))

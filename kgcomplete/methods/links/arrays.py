@@ -108,7 +108,8 @@ class Keys:
         self._sorted = keys
         self._bits = (3 * len(keys) + 1).bit_length()
         self._places = np.full(2**self._bits, self._EMPTY, np.int32)
-        buckets, places = self._buckets(keys), np.arange(len(keys))
+        buckets = self._buckets(keys)
+        places = np.arange(len(keys))
         self._places[buckets] = places
         self._places[buckets[self._places[buckets] != places]] = self._SHARED
 
@@ -160,7 +161,8 @@ class IndexedMatrix:
     def overlap(self, rows: Array, other: "IndexedMatrix", other_rows: Array) -> tuple[Array, Array]:
         """For each i, the cells of `rows[i]` in columns that `other_rows[i]` has too: i, and the place in the data."""
         shorter = self.lengths[rows] <= other.lengths[other_rows]
-        ours, theirs = np.flatnonzero(shorter), np.flatnonzero(~shorter)
+        ours = np.flatnonzero(shorter)
+        theirs = np.flatnonzero(~shorter)
         owners, places = self.cells(rows[ours])
         shared, _ = other.find(other_rows[ours][owners], self.matrix.indices[places])
         other_owners, other_places = other.cells(other_rows[theirs])

@@ -64,7 +64,8 @@ class Constants(Method):
         shared = np.flatnonzero(steps.fan > 1).astype(np.int32)
         holders = steps.ends[shared]
         holders = ones_where(scale_columns(holders, holders.sum(axis=0) <= effort.most_traits))
-        held, counts = holders.T.tocsr(), holders.sum(axis=1)
+        held = holders.T.tocsr()
+        counts = holders.sum(axis=1)
         base_rate = counts / steps.slot_count[steps.back[steps.slots[shared, 1]]]
         holders = ones_where(scale_rows(holders, np.isin(steps.slots[shared, 1], steps.link_steps)))
 
@@ -94,7 +95,9 @@ class Constants(Method):
         return IndexedMatrix(graph.derive(self._by_slot).matrix.T.tocsr())
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
-        steps, rules, onward = graph.derive(Steps), graph.derive(self._by_slot), graph.derive(self._by_requirement)
+        steps = graph.derive(Steps)
+        rules = graph.derive(self._by_slot)
+        onward = graph.derive(self._by_requirement)
 
         def propose_batch(batch: slice) -> Triples:
             # Either the constant is the question's own resource, or it is the answer.
@@ -136,7 +139,8 @@ class Constants(Method):
         return signals_in_batches(score_batch, np.full(len(triples), 100))
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
-        steps, rules = graph.derive(Steps), graph.derive(self._by_slot).matrix
+        steps = graph.derive(Steps)
+        rules = graph.derive(self._by_slot).matrix
         reasons: list[Reason | None] = [None] * len(triples)
         for batch in batches(np.full(len(triples), 100)):
             both_ways = steps.both_ways(triples[batch])

@@ -50,7 +50,9 @@ class Context(Method):
         return answered(questions[question[new]], answers[new])
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
-        steps, counts, texts = graph.derive(Steps), graph.derive(_Counts), graph.derive(_Texts)
+        steps = graph.derive(Steps)
+        counts = graph.derive(_Counts)
+        texts = graph.derive(_Texts)
 
         def score_batch(batch: slice) -> Signals:
             ahead = steps.oriented(triples[batch])
@@ -93,7 +95,8 @@ class Context(Method):
 
 def _mention(graph: Snapshot, start: int, end: int) -> Reason:
     """Its evidence is the texts that share a word with the name. An IRI stands in no triple."""
-    name, texts = set(words(graph.label(end))), graph.attributes[row_of(graph.derive(_texts_by_thing), start)]
+    name = set(words(graph.label(end)))
+    texts = graph.attributes[row_of(graph.derive(_texts_by_thing), start)]
     evidence = tuple((s, p, o) for s, p, o in texts.tolist() if name.intersection(words(graph.label(o))))
     return Reason(f"The name or text of {graph.label(start)} mentions {graph.label(end)}.", evidence[:2])
 

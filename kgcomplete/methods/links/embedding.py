@@ -114,7 +114,8 @@ class Embedding(Method):
         for batch in batches(steps.fan[slots].clip(max=_CASES).sum(axis=1) * self.step_vectors.shape[1]):
             first = steps.ends.indptr[slots[batch].ravel()]
             edge, places = spans(first, first + steps.fan[slots[batch].ravel()].clip(max=_CASES))
-            cases, own = steps.edges[places], edges[batch].reshape(-1, 3)[edge, 2]
+            cases = steps.edges[places]
+            own = edges[batch].reshape(-1, 3)[edge, 2]
             likeness = self._likeness(cases[:, 2], own)
             alike = np.flatnonzero(likeness > 0)
             best = alike[best_in_groups(edge[alike] // 2, likeness[alike], 2)]

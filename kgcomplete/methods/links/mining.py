@@ -40,7 +40,8 @@ class Miner:
         slots = steps.slots_from
         fans = csr_array((steps.fan[slots.data].astype(np.float64), slots.indices, slots.indptr), shape=slots.shape)
         # Steps × steps. Summed over the starts of one step: the fan of another, and the product of both fans.
-        self._beside, self._through = csr_array(fans.sign().T @ fans), csr_array(fans.T @ fans)
+        self._beside = csr_array(fans.sign().T @ fans)
+        self._through = csr_array(fans.T @ fans)
 
     def bodies(self, facts: Triples, most: int, budget: float) -> tuple[Ids, Array]:
         """The most useful bodies for edges of one step, padded with ANY, and how many paths each has for a question.

@@ -133,7 +133,8 @@ class Paths(Method):
         steps = graph.derive(Steps)
         rules = self._summarised(steps, triples, self._rule_to_quote)["rule"].astype(int)
         fired = np.flatnonzero(rules != ANY)
-        edges, rules = self._edges(steps, triples[fired]), rules[fired]
+        edges = self._edges(steps, triples[fired])
+        rules = rules[fired]
         parts = batches(self.costs[rules] + 10)
         paths = np.concatenate([trace(steps, edges[part], self.bodies[rules[part]]) for part in parts])
         records = {rule: self._record(steps, rule) for rule in set(rules.tolist())}

@@ -5,6 +5,8 @@ the penalty Σ (wₛ|s|² + wₒ|o|²)(1 + 3|r|²), which is DURA (Zhang, Cai an
 Gradients are written out, and only the rows that a batch touches are updated.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,8 +16,19 @@ from kgcomplete.model.progress import tracked
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
 
-# By effort: real numbers in a vector, rivals in a batch, passes over the edges, and the most updates.
-_EFFORT = {"quick": (64, 512, 2, 1500), "normal": (256, 640, 15, 20_000), "thorough": (512, 2048, 30, 100_000)}
+
+class _Effort(NamedTuple):
+    width: int  # Real numbers in a vector.
+    rivals: int  # In a batch.
+    passes: int  # Over the edges.
+    most_updates: int
+
+
+_EFFORTS = {
+    "quick": _Effort(width=64, rivals=512, passes=2, most_updates=1500),
+    "normal": _Effort(width=256, rivals=640, passes=15, most_updates=20_000),
+    "thorough": _Effort(width=512, rivals=2048, passes=30, most_updates=100_000),
+}
 _BATCH = 512
 _FEWEST_UPDATES = 200
 _RATE = 0.3
@@ -30,31 +43,35 @@ _RESUMED = 0.25  # The share of the updates, and of the rate, that a model needs
 @one_core()
 def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None) -> tuple[Floats, Floats]:
     """Vectors for the resources and the steps of `edges`, both numbered from 0. In `start`, new rows are zero."""
-    width, rivals, passes, most = _EFFORT[options.effort]
-    random, device = np.random.default_rng(options.seed), options.device
-    counts = np.bincount(edges[:, 0]), np.bincount(edges[:, 1])
-    vectors = [random.standard_normal((len(count), width), np.float32) / 100 for count in counts]
+    effort = _EFFORTS[options.effort]
+    random = np.random.default_rng(options.seed)
+    device = options.device
+    degrees, step_counts = np.bincount(edges[:, 0]), np.bincount(edges[:, 1])
+    vectors = [random.standard_normal((len(count), effort.width), np.float32) / 100 for count in (degrees, step_counts)]
     if start:
         vectors = [np.where(old == 0, new, old) for old, new in zip(start, vectors, strict=True)]
     resources, steps = (_Parameters(torch.as_tensor(table, device=device)) for table in vectors)
 
     # The rivals are the batch's own ends, topped up at random. Each counts for as many as it was drawn from.
-    size = len(counts[0])
-    rivals, as_end = min(rivals, size), 1 - (1 - counts[0] / len(edges)) ** _BATCH
+    size = len(degrees)
+    rivals = min(effort.rivals, size)
+    as_end = 1 - (1 - degrees / len(edges)) ** _BATCH
     chance = as_end + (1 - as_end) * (rivals - as_end.sum()) / max(size - as_end.sum(), 1e-9)
     bias = torch.as_tensor(-np.log(chance, dtype=np.float32), device=device)
 
-    weights = torch.as_tensor(_PENALTY * (_WELL_KNOWN / counts[0]).clip(max=1) ** 0.5, dtype=torch.complex64).to(device)
+    weights = torch.as_tensor(_PENALTY * (_WELL_KNOWN / degrees).clip(max=1) ** 0.5, dtype=torch.complex64).to(device)
 
     share = _RESUMED if start else 1
-    updates = int(share * np.clip(passes * len(edges) / _BATCH, _FEWEST_UPDATES, most))
+    updates = int(share * np.clip(effort.passes * len(edges) / _BATCH, _FEWEST_UPDATES, effort.most_updates))
     order = np.concatenate([random.permutation(len(edges)) for _ in range(updates * _BATCH // len(edges) + 1)])
     for update in tracked(range(updates), "links: embedding"):
         batch = edges[order[update * _BATCH : (update + 1) * _BATCH]].astype(np.int64)
         ends, end = np.unique(batch[:, 2], return_inverse=True)
         others = random.choice(size, rivals, replace=False)
         rows = np.concatenate([ends, others[~np.isin(others, ends)]])[:rivals]
-        rate = _RATE * share * min(1, 2 * (1 - update / updates), (update + 1) / 30 if start else 1)
+        warming_up = (update + 1) / 30 if start else 1
+        cooling_down = 2 * (1 - update / updates)
+        rate = _RATE * share * min(1, warming_up, cooling_down)
         ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
         _update(resources, steps, bias, weights, rate, *ids)
     return resources.vectors.cpu().numpy(), steps.vectors.cpu().numpy()
@@ -64,7 +81,8 @@ class _Parameters:
     """Adagrad, with one sum of squared gradients a row."""
 
     def __init__(self, vectors: Tensor) -> None:
-        self.vectors, self._squares = vectors, torch.full_like(vectors[:, 0], 1e-20)
+        self.vectors = vectors
+        self._squares = torch.full_like(vectors[:, 0], 1e-20)
 
     def descend(self, rows: Tensor, gradient: Tensor, rate: float) -> None:
         _add(self._squares, rows, torch.linalg.vector_norm(gradient, dim=1).square_() / gradient.shape[1])
@@ -84,8 +102,9 @@ def _update(
 ) -> None:
     """One batch of edges. `rows` are the rivals, and `end` is the place of each edge's end among them."""
     rivals = resources.vectors.index_select(0, rows)
-    tables = (resources.vectors, start), (steps.vectors, step), (rivals, end)
-    s, r, o = (table.index_select(0, ids).view(torch.complex64) for table, ids in tables)
+    s = resources.vectors.index_select(0, start).view(torch.complex64)
+    r = steps.vectors.index_select(0, step).view(torch.complex64)
+    o = rivals.index_select(0, end).view(torch.complex64)
     s_conjugate = s.conj_physical()
     by_query, by_rivals = _entropy_gradients(s * r, rivals, end, bias[rows], 1)
     by_pair, by_steps = _entropy_gradients(s_conjugate * o, steps.vectors, step, bias.new_zeros(1), _STEP_LOSS)
@@ -103,7 +122,8 @@ def _entropy_gradients(
 ) -> tuple[Tensor, Tensor]:
     """Of `weight` × the summed cross entropy of softmax(queries · answers + bias): by queries, and by answers."""
     kind = torch.bfloat16 if _HAS_BFLOAT16 and answers.is_cpu else torch.float32
-    queries, answers = queries.view(torch.float32).to(kind), answers.to(kind)
+    queries = queries.view(torch.float32).to(kind)
+    answers = answers.to(kind)
     errors = (queries @ answers.T).add_(bias.to(kind)).softmax(1)
     errors[torch.arange(len(right), device=right.device), right] -= 1
     return (errors @ answers).float().mul_(weight).view(torch.complex64), (errors.T @ queries).float().mul_(weight)

@@ -14,7 +14,9 @@ def walk(steps: Steps, starts: Ids, bodies: Ids, without: Ids | None = None) -> 
     Walk i does not use the edge at row `without[i]` of `steps.edges`, in either direction.
     """
     walks = np.arange(len(starts), dtype=np.int32)
-    ends, mass, bounds = starts, np.ones(len(starts), np.float32), np.arange(len(starts) + 1, dtype=np.int32)
+    ends = starts
+    mass = np.ones(len(starts), np.float32)
+    bounds = np.arange(len(starts) + 1, dtype=np.int32)
     found = []
     for depth in range(bodies.shape[1]):
         slots = steps.slot(ends, np.repeat(bodies[walks, depth], np.diff(bounds)))
@@ -23,10 +25,13 @@ def walk(steps: Steps, starts: Ids, bodies: Ids, without: Ids | None = None) -> 
         if without is not None:
             reached = reached - _by_edge(steps, frontier, without[walks])
         sizes = np.diff(reached.indptr)
-        going = bodies[walks, depth + 1] != ANY if depth + 1 < bodies.shape[1] else np.zeros(len(walks), bool)
-        arrived, onward = reached[~going], reached[going & (sizes > 0)]
-        found.append((np.repeat(walks[~going], sizes[~going]), arrived.indices, arrived.data.clip(min=0)))
-        walks, ends, mass, bounds = walks[going & (sizes > 0)], onward.indices, onward.data, onward.indptr
+        is_going_on = bodies[walks, depth + 1] != ANY if depth + 1 < bodies.shape[1] else np.zeros(len(walks), bool)
+        arrived = reached[~is_going_on]
+        found.append((np.repeat(walks[~is_going_on], sizes[~is_going_on]), arrived.indices, arrived.data.clip(min=0)))
+        is_going_on &= sizes > 0
+        walks = walks[is_going_on]
+        onward = reached[is_going_on]
+        ends, mass, bounds = onward.indices, onward.data, onward.indptr
         if not len(walks):
             break
     walks, ends, mass = map(np.concatenate, zip(*found, strict=True))
@@ -35,7 +40,8 @@ def walk(steps: Steps, starts: Ids, bodies: Ids, without: Ids | None = None) -> 
 
 def _by_edge(steps: Steps, frontier: csr_array, edges: Ids) -> csr_array:
     """The part of each row's next step that goes along one edge, or along it backwards."""
-    cells, parts = frontier.tocoo(), []
+    cells = frontier.tocoo()
+    parts = []
     for edge, counts in ((edges, True), (steps.opposite[edges], steps.opposite[edges] != edges)):
         using = np.flatnonzero(cells.col == np.where(counts, steps.slot_of_edge[edge], ANY)[cells.row])
         rows = cells.row[using]
@@ -55,6 +61,7 @@ def trace(steps: Steps, edges: Triples, bodies: Ids) -> Ids:
         rows = rows[walks]
         leads_on = steps.known.contains(stack(ends, bodies[rows, depth], places[rows, depth + 1]))
         rows, ends, mass = rows[leads_on], ends[leads_on], mass[leads_on]
-        best = best_in_groups(rows, mass - 2 * mass.max(initial=1) * (ends[:, None] == places[rows]).any(axis=1), 1)
+        is_on_path = (ends[:, None] == places[rows]).any(axis=1)  # Such a resource is taken only if there is no other.
+        best = best_in_groups(rows, mass - 2 * mass.max(initial=1) * is_on_path, 1)
         places[rows[best], depth] = ends[best]
     return places

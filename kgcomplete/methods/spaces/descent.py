@@ -27,7 +27,8 @@ def descend(induction: Induction, points: Ids, top: int) -> tuple[Ids, Ids]:
     """The likeliest new classes of each point, as places in `points` and classes."""
     known = induction.members[points].T.tocsr()
     vectors = induction.vectors[points]
-    no_rows, no_chances = points[:0], np.empty(0, np.float32)
+    no_rows = points[:0]
+    no_chances = np.empty(0, np.float32)
     # For each class that the descent has reached: the places of the points that got there, and their chances.
     reached = {EVERYTHING: (np.arange(len(points), dtype=np.int32), np.ones(len(points), np.float32))}
     found = [(no_rows, no_rows, no_chances)]
@@ -88,7 +89,8 @@ def _step_signals(induction: Induction, points: Ids, classes: Ids) -> Signals:
     is_inhabited = induction.sizes[classes] > 0
     inhabited = np.flatnonzero(is_inhabited).astype(np.int32)
     for parent, group in grouped(induction.parents[classes[inhabited]]):
-        at, level = inhabited[group], induction.level(parent)
+        at = inhabited[group]
+        level = induction.level(parent)
         distinct, row = np.unique(points[at], return_inverse=True)
         located = level.space.locate(induction.vectors[distinct])
         dimensions = located.shape[1]

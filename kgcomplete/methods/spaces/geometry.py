@@ -70,7 +70,8 @@ def fit_spaces(vectors: csr_array, members: csr_array, seed: int) -> list[Space]
 
     Shapes: `vectors` is points × words, and `members` is points × classes.
     """
-    random, instances = np.random.default_rng(seed), members.T.tocsr()
+    random = np.random.default_rng(seed)
+    instances = members.T.tocsr()
     sizes = np.diff(instances.indptr)
     chosen = {EVERYTHING: np.flatnonzero(members.sum(axis=1)).astype(np.int32)}
     for type in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= _FEWEST_POINTS)].tolist():
@@ -101,7 +102,8 @@ def _cluster(vectors: Floats, k: int) -> tuple[Floats, list[Ids]]:
     """k-means by cosine, started from vectors far apart. Gives the centres and their members."""
     if not len(vectors):
         return vectors, []
-    chosen, similar = [0], vectors @ vectors.T
+    chosen = [0]
+    similar = vectors @ vectors.T
     while len(chosen) < min(k, len(vectors)):
         chosen.append(int(similar[chosen].max(axis=0).argmin()))
     centres = vectors[chosen]

@@ -49,12 +49,14 @@ class Contrast:
     def distinctive_words(self, everyone: csr_array, vectors: csr_array, places: Ids) -> csr_array:
         """Weighs the words of each vector that move it towards its class, and that the class clearly has more often."""
         points, groups = _grouping(self.samples)
-        uses, sizes = (mean_rows(groups) @ ones_where(everyone[points])).sorted_indices(), np.diff(groups.indptr)
+        uses = (mean_rows(groups) @ ones_where(everyone[points])).sorted_indices()
+        sizes = np.diff(groups.indptr)
         slopes = (self.inner.mean - self.outer.mean) / self.outer.scale**2
         pushes = self.space.projection @ (self.space.directions @ slopes.T)
         own = vectors[:, self.space.words].tocoo()
         words, place = self.space.words[own.col], places[own.row]
-        inner, outer = entries(uses, place + 1, words), entries(uses, 0 * place, words)
+        inner = entries(uses, place + 1, words)
+        outer = entries(uses, np.zeros_like(place), words)
         weights = own.data * pushes[own.col, place].clip(min=0) * (inner - 1.2 * outer).clip(min=0)
         weights *= (inner - outer) ** 2 * sizes[place + 1] >= _CLEARLY**2 * outer * (1 - outer)
         return csr_array((weights, (own.row, words)), shape=vectors.shape)
@@ -90,7 +92,8 @@ class Induction:
         lower, upper = pairs.row, pairs.col
         declared = entries(ancestors, lower, upper) > 0
         covers = (pairs.data >= _COVERAGE * self.sizes[lower]) & (self.sizes[upper] >= 1.5 * self.sizes[lower])
-        usable = np.flatnonzero(declared & (self.sizes[upper] > self.sizes[lower]) | covers & (pairs.data >= 10))
+        is_larger = self.sizes[upper] > self.sizes[lower]
+        usable = np.flatnonzero((declared & is_larger) | (covers & (pairs.data >= 10)))
         # Of equally large ancestors, the one with most above it is the nearest.
         keys = (upper, -np.diff(ancestors.indptr)[upper], self.sizes[upper], ~declared)
         order = usable[np.lexsort([key[usable] for key in keys])]
@@ -126,8 +129,9 @@ class Induction:
         vectors, whole, parts = self.vectors[points], groups[:1], groups[1:]
 
         def within(space: Space) -> Contrast:
-            located, ones = space.locate(vectors), np.ones((1, len(space.labels)), np.float32)
-            outer = Student.fit(located, whole, Student(0 * ones, ones, ones[:, :1]))
+            located = space.locate(vectors)
+            ones = np.ones((1, len(space.labels)), np.float32)
+            outer = Student.fit(located, whole, Student(np.zeros_like(ones), ones, ones[:, :1]))
             return Contrast(space, classes, Student.fit(located, parts, outer), outer, samples)
 
         def separation(contrast: Contrast) -> float:

@@ -46,7 +46,8 @@ def reasons(
     vectors = induction.vectors[points]
     vectors.data *= [features.is_legible(graph, column) for column in vectors.indices.tolist()]
     for wider, at in grouped(_nearest_known(induction, points[inhabited], classes[inhabited])):
-        at, typical = inhabited[at], _name(graph, wider)
+        at = inhabited[at]
+        typical = _name(graph, wider)
         distinct, places = np.unique(classes[at], return_inverse=True)
         contrast = induction.contrast(wider, distinct, [induction.level(wider).space])
         distinctive = contrast.distinctive_words(induction.vectors, vectors[at], places.astype(np.int32))
@@ -66,8 +67,11 @@ def profile(
     if not induction.sizes[kind]:
         return None
     level = induction.level(induction.parents[kind])
-    located, place = level.space.locate(induction.vectors[[point]]), np.searchsorted(level.classes, kind)
-    inner, outer, conf = level.inner, level.outer, level.conf(located, place)[0]
+    located = level.space.locate(induction.vectors[[point]])
+    place = np.searchsorted(level.classes, kind)
+    inner = level.inner
+    outer = level.outer
+    conf = level.conf(located, place)[0]
     figures = np.stack([conf, located[0], inner.mean[place], inner.scale[place], outer.mean[0], outer.scale[0]], axis=1)
     dimensions: dict[str, Dimension] = {}
     # A stored feature that nothing has any more may come from a source that was unloaded.

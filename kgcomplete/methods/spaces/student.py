@@ -42,7 +42,8 @@ class Student:
 
     def log_density(self, points: Floats, groups: ArrayLike = 0) -> Floats:
         """Of each point in the group beside it. Shape: points × dimensions."""
-        at, width = np.asarray(groups), self.scale * np.sqrt(self.freedom)
+        at = np.asarray(groups)
+        width = self.scale * np.sqrt(self.freedom)
         peak = -np.log(width) - betaln(self.freedom / 2, np.float32(0.5))
         density: Floats = peak[at] - (self.freedom[at] + 1) / 2 * np.log1p(((points - self.mean[at]) / width[at]) ** 2)
         return density

@@ -27,7 +27,8 @@ class Definitions(Placing):
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
         texts, taxonomy = graph.derive(ClassTexts), graph.derive(Taxonomy)
         named = graph.derive(_as_parent)
-        vectors, lengths = texts.vectors(texts.text), texts.text.sum(axis=1)
+        vectors = texts.vectors(texts.text)
+        lengths = texts.text.sum(axis=1)
         named_by_children = (taxonomy.parents * named).sum(axis=0) / (taxonomy.child_counts + 1)
         return {
             "names it or a class under it": highest(products(named, lower, taxonomy.down, upper)),
@@ -46,7 +47,8 @@ class Definitions(Placing):
         }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
-        named, sources = graph.derive(_as_parent), graph.derive(ClassTexts).derive(MentionedClasses).sources
+        named = graph.derive(_as_parent)
+        sources = graph.derive(ClassTexts).derive(MentionedClasses).sources
         best = best_under(graph, named, lower, upper)[:1]
         if graph.derive(_as_child)[lower, upper] > (named[lower, best[0]] if best else 0):
             source = sources[upper, lower]

@@ -18,7 +18,8 @@ class Instances(Placing):
         return scale_rows(graph.members @ graph.types, 1 / (graph.class_sizes + 1)).sorted_indices()
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
-        shares, counts = graph.derive(self.affinity), graph.class_sizes
+        shares = graph.derive(self.affinity)
+        counts = graph.class_sizes
         return {
             "share of instances in it": entries(shares, lower, upper),
             "instances of lower": counts[lower],

@@ -16,7 +16,7 @@ _ALTERNATIVE, _MODIFIER, _COMPOUND, _HEAD = 0.1, 0.2, 0.5, 1.0
 _MOST_NAMED = 20  # Classes considered for one stem.
 
 
-class Names(Placing):
+class NameMatching(Placing):
     def affinity(self, graph: Snapshot) -> csr_array:
         texts = graph.derive(ClassTexts)
         return texts.derive(_containment) + texts.derive(_all_words_within)
@@ -45,7 +45,8 @@ class Names(Placing):
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
         texts = graph.derive(ClassTexts)
-        holds, labels = texts.derive(_containment), texts.labels
+        holds = texts.derive(_containment)
+        labels = texts.labels
         for named in best_under(graph, holds, lower, upper)[:1]:
             how = "is built on" if holds[lower, named] >= _HEAD else "contains"
             under = "" if named == upper else f", which is under {graph.label(upper)}"
@@ -84,7 +85,8 @@ def _containment(texts: ClassTexts) -> csr_array:
 def _all_words_within(texts: ClassTexts) -> csr_array:
     """From each class to those whose stems are all in its name, in any order: the share of its name that they are."""
     # A name is within another only if its rarest stem is, which keeps the pairs few.
-    lower, upper = (texts.name @ strongest(strongest(texts.name_shares, 1).T.tocsr(), _MOST_NAMED)).nonzero()
+    by_rarest_stem = strongest(strongest(texts.name_shares, 1).T.tocsr(), _MOST_NAMED)
+    lower, upper = (texts.name @ by_rarest_stem).nonzero()
     within = (overlap(texts.name_shares, upper, texts.name, lower) > 0.8) & (lower != upper)
     lower, upper = lower[within], upper[within]
     shares = overlap(texts.name_shares, lower, texts.name, upper)

@@ -53,20 +53,26 @@ class Placing(Method):
 
 def best_answers(graph: Snapshot, affinity: csr_array, questions: Triples, top: int) -> Triples:
     """New pairs that make no cycle. Those that take a class just one step down are preferred."""
-    taxonomy, answers = graph.derive(Taxonomy), []
-    for given, open in ((0, 2), (2, 0)):
-        asked = questions[questions[:, open] == ANY]
-        known = taxonomy.representative[asked[:, given]]
-        found = (affinity[known] if given == 0 else affinity[:, known].T).tocoo()
-        lower, upper = (known[found.row], found.col) if given == 0 else (found.col, known[found.row])
-        new = entries(taxonomy.up, lower, upper) + entries(taxonomy.up, upper, lower) == 0
-        new &= taxonomy.representative[found.col] == found.col
-        scores = found.data * new * np.where(taxonomy.steps_missing(lower, upper), 1, _ONE_STEP_BONUS)
-        kept = strongest(csr_array((scores, found.coords), shape=found.shape), top)
-        rows, others = kept.nonzero()
-        answers.append(asked[rows])
-        answers[-1][:, open] = others
-    return np.concatenate(answers)
+    taxonomy = graph.derive(Taxonomy)
+
+    def answers(given_end: int, open_end: int) -> Triples:
+        asked = questions[questions[:, open_end] == ANY]
+        given = taxonomy.representative[asked[:, given_end]]
+        if given_end == 0:
+            found = affinity[given].tocoo()
+            lower, upper = given[found.row], found.col
+        else:
+            found = affinity[:, given].T.tocoo()
+            lower, upper = found.col, given[found.row]
+        is_new = entries(taxonomy.up, lower, upper) + entries(taxonomy.up, upper, lower) == 0
+        is_new &= taxonomy.representative[found.col] == found.col
+        scores = found.data * is_new * np.where(taxonomy.steps_missing(lower, upper), 1, _ONE_STEP_BONUS)
+        rows, others = strongest(csr_array((scores, found.coords), shape=found.shape), top).nonzero()
+        triples: Triples = asked[rows]
+        triples[:, open_end] = others
+        return triples
+
+    return np.concatenate([answers(given_end=0, open_end=2), answers(given_end=2, open_end=0)])
 
 
 def best_under(graph: Snapshot, scores: csr_array, lower: int, upper: int) -> list[int]:

@@ -48,7 +48,8 @@ class Properties(Placing):
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
         traits, taxonomy = graph.derive(Traits), graph.derive(Taxonomy)
-        vectors, counts = traits.vectors, np.diff(traits.vectors.indptr)
+        vectors = traits.vectors
+        counts = np.diff(traits.vectors.indptr)
         return {
             "likeness to it and its children": overlap(vectors, lower, graph.derive(_typical), upper),
             "likeness to it": overlap(vectors, lower, vectors, upper),
@@ -88,9 +89,9 @@ def _restrictions(graph: Snapshot) -> Iterator[tuple[int, tuple[str, int, int], 
         nodes = [c]
         for node in nodes:
             about = stated.get(node, [])
-            nodes += [
-                o for kind, (*_, o) in about if kind in _CONJUNCTS and graph.terms[o][0] == "_" and o not in nodes
-            ]
+            for kind, (_, _, part) in about:
+                if kind in _CONJUNCTS and graph.terms[part][0] == "_" and part not in nodes:
+                    nodes.append(part)
             for source in (triple for kind, triple in about if kind == "owl:onProperty"):
                 yield c, ("a restriction on {}", source[2], ANY), source
                 for kind, filler in about:

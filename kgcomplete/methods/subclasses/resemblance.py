@@ -41,7 +41,9 @@ class Resemblance(Placing):
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
         texts, taxonomy = graph.derive(ClassTexts), graph.derive(Taxonomy)
-        vectors, cues, neighbours = texts.derive(_vectors), texts.derive(_cues), texts.derive(nearest_classes)
+        vectors = texts.derive(_vectors)
+        cues = texts.derive(_cues)
+        neighbours = texts.derive(nearest_classes)
         votes, sums = graph.derive(self.affinity), graph.derive(_child_sums)
         to_children = overlap(vectors, lower, sums, upper)
         cues_of_children = products(cues * vectors, lower, graph.derive(_held_by_children), upper)
@@ -68,7 +70,8 @@ class Resemblance(Placing):
         alike, common = _sharing_words(graph, lower, upper)
         if not alike:
             return None
-        quoted, others = listing(f"'{word}'" for word in common), listing(map(graph.label, alike))
+        quoted = listing(f"'{word}'" for word in common)
+        others = listing(map(graph.label, alike))
         under = "" if upper in alike else f", which {'are' if alike[1:] else 'is'} under {graph.label(upper)}"
         sources = [used[word] for used in map(texts.used_by, (lower, *alike)) for word in common]
         evidence = [source for source in sources if source]
@@ -122,7 +125,9 @@ def _nearest_placed(graph: Snapshot) -> csr_array:
 
 def _further_votes(graph: Snapshot) -> dict[str, csr_array]:
     """Similar classes, and those with the same head noun, vote for their ancestors and for their parents."""
-    taxonomy, nearest, heads = graph.derive(Taxonomy), graph.derive(_nearest_placed), graph.derive(ClassTexts).head
+    taxonomy = graph.derive(Taxonomy)
+    nearest = graph.derive(_nearest_placed)
+    heads = graph.derive(ClassTexts).head
     has_parent = np.diff(taxonomy.parents.indptr) > 0
     namesakes = heads @ strongest(scale_columns(heads.T.tocsr(), has_parent), _NEIGHBOURS)
     namesakes = ones_where(namesakes - diags_array(namesakes.diagonal()))
@@ -156,7 +161,8 @@ def _child_sums(graph: Snapshot) -> csr_array:
 
 def _fit_in_place(graph: Snapshot) -> Floats:
     """How like its present siblings, and its present parent, each class is. Shape: 2 × resources."""
-    vectors, taxonomy = graph.derive(ClassTexts).derive(_vectors), graph.derive(Taxonomy)
+    vectors = graph.derive(ClassTexts).derive(_vectors)
+    taxonomy = graph.derive(Taxonomy)
     lower, upper = taxonomy.parents.nonzero()
     siblings = taxonomy.child_counts[upper] - 1
     fit = np.zeros((2, graph.size), np.float32)

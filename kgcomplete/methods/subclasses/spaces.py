@@ -24,7 +24,7 @@ _PROPOSED = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Spaces(Method):
+class ClassSpaces(Method):
     features: Features
     of_classes: list[Space]
     of_instances: list[Space]
@@ -69,7 +69,8 @@ class Spaces(Method):
         as_cloud = np.full(len(triples), np.nan, np.float32)
         inhabited = np.flatnonzero((clouds.sizes[lower] > 0) & (clouds.sizes[upper] > 0))
         for parent, places in grouped(clouds.parents[upper[inhabited]]):
-            at, level = inhabited[places], clouds.level(parent)
+            at = inhabited[places]
+            level = clouds.level(parent)
             terms = inclusion(level, clouds.vectors, sample[lower[at]], np.searchsorted(level.classes, upper[at]))
             as_cloud[at] = terms.sum(axis=1) / max(terms.shape[1], 1)
         return signals(graph.derive(self.points), lower, upper) | {"inclusion of its instances": as_cloud}

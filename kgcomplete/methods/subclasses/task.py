@@ -130,7 +130,8 @@ class Subclasses(Task):
 
 def _rearranged(graph: Snapshot, gone: Triples, instead: csr_array) -> Triples:
     """The asserted triples, with some parents gone and others in their place."""
-    same, properties = graph.derive(Taxonomy).equivalents, graph.derive(_properties)
+    same = graph.derive(Taxonomy).equivalents
+    properties = graph.derive(_properties)
     left = transitive_closure(ones_where(graph.parents - same @ graph.matrix(gone) @ same) + instead + same)
     # Sources often spell out distant ancestors too, and these would give the hidden steps away.
     asserted = graph.unmirrored(graph.asserted)
@@ -207,7 +208,8 @@ def _names(texts: ClassTexts) -> Ids:
 
 def _properties(graph: Snapshot) -> Ids:
     """By term, the hierarchy property that a class is written in, and ANY for what is not a class."""
-    used, types = graph.having(*graph.settings.hierarchy_properties), graph.having(TYPE)
+    used = graph.having(*graph.settings.hierarchy_properties)
+    types = graph.having(TYPE)
     properties = np.full(len(graph.terms), ANY, np.int32)
     ranked = sorted(np.unique(used[:, 1]).tolist(), key=lambda p: np.count_nonzero(used[:, 1] == p))
     properties[graph.classes] = ranked[-1] if ranked else graph.terms.id(SUBCLASS)

@@ -7,7 +7,7 @@ ENTRY = TaskEntry(
     methods={
         "spaces": f"{__name__}.spaces:Spaces",
         "linear": f"{__name__}.linear:Linear",
-        "neighbours": f"{__name__}.neighbours:Neighbours",
+        "neighbours": f"{__name__}.neighbours:NearestNeighbours",
         "cues": f"{__name__}.cues:Cues",
         "companions": f"{__name__}.companions:Companions",
         "relatives": f"{__name__}.relatives:Relatives",

@@ -16,7 +16,8 @@ class Companions(Voting):
     floor = 0.3**4
 
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
-        own, votes = graph.own_types, shares(graph, graph.types, self.classes, 0.005)
+        own = graph.own_types
+        votes = shares(graph, graph.types, self.classes, 0.005)
         return {"surest classes": Ballot(own, votes.power(4), growth=4), "mean class": Ballot(mean_rows(own), votes)}
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:

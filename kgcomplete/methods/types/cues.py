@@ -48,7 +48,8 @@ class Cues(Voting):
         return speaks_for(graph, self.features, voter, thing, kind)
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
-        cue, peers = voters[0], row_of(self.features.holders(graph.derive(Descriptions)), voters[0])
+        cue = voters[0]
+        peers = row_of(self.features.holders(graph.derive(Descriptions)), voters[0])
         counts, share = record(graph, peers, kind)
         text = f"{self.features.clause(graph, cue)}, and {counts}."
         return Reason(text[0].upper() + text[1:], self.features.evidence(graph, thing, [cue]), share)

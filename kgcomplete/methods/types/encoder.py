@@ -37,7 +37,8 @@ class Encoder(Voting):
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         vectors = graph.derive(Descriptions).derive(_encode)
-        classes, typed = largest_classes(graph), graph.derive(typed_things)
+        classes = largest_classes(graph)
+        typed = graph.derive(typed_things)
         x = vectors[typed]
         moments = x.T @ graph.types[typed][:, classes]
         weights = np.linalg.solve(x.T @ x + _PENALTY * np.eye(x.shape[1], dtype=np.float32), moments)

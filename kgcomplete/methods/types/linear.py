@@ -40,11 +40,15 @@ class Linear(Voting):
 
     @classmethod
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
-        features, classes, typed = Features.fit(graph), largest_classes(graph), graph.derive(typed_things)
-        x, y = features.matrix(graph.derive(Descriptions))[typed], graph.types[typed][:, classes]
+        features = Features.fit(graph)
+        classes = largest_classes(graph)
+        typed = graph.derive(typed_things)
+        x = features.matrix(graph.derive(Descriptions))[typed]
+        y = graph.types[typed][:, classes]
         chosen = largest(x.power(2).sum(axis=0), _WIDTH[options.effort])
         x = x[:, chosen]
-        gram, moments = (x.T @ x).toarray(order="F"), (x.T @ y).toarray()
+        gram = (x.T @ x).toarray(order="F")
+        moments = (x.T @ y).toarray()
         gram[np.diag_indices_from(gram)] += _PENALTY
         factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
         weights = scipy.linalg.cho_solve(factor, moments, check_finite=False)

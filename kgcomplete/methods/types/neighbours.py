@@ -23,7 +23,7 @@ _CHUNK = 1000
 
 
 @dataclass(frozen=True, eq=False)
-class Neighbours(Voting):
+class NearestNeighbours(Voting):
     features: Features
     similar: csr_array  # Resources × resources: the cosine to each one's nearest.
     floor = 0.05

@@ -21,11 +21,13 @@ def speaks_for(graph: Snapshot, features: Features, feature: int, thing: int, ki
 
     A feature must set the class apart within the nearest wider class that the thing is known to be in.
     """
-    known, parents = row_of(graph.types, thing).tolist(), graph.derive(nearest_parent)
+    known = row_of(graph.types, thing).tolist()
+    parents = graph.derive(nearest_parent)
     wider = int(parents[kind])
     while wider != ANY and wider not in known:
         wider = int(parents[wider])
-    verdicts, case = graph.derive(_verdicts), (features, feature, wider, kind)
+    verdicts = graph.derive(_verdicts)
+    case = (features, feature, wider, kind)
     if case not in verdicts:
         verdicts[case] = _sets_apart(graph, *case)
     return verdicts[case]
@@ -37,17 +39,21 @@ def _verdicts(graph: Snapshot) -> dict[tuple[Features, int, int, int], bool]:
 
 
 def _sets_apart(graph: Snapshot, features: Features, feature: int, wider: int, kind: int) -> bool:
-    holders, members = row_of(features.holders(graph.derive(Descriptions)), feature), row_of(graph.members, kind)
+    holders = row_of(features.holders(graph.derive(Descriptions)), feature)
+    members = row_of(graph.members, kind)
     holders = holders[:: 1 + len(holders) // _SAMPLE]
     everyone = graph.derive(typed_things) if wider == ANY else row_of(graph.members, wider)
-    hits, peers, usual = _common(holders, members), _common(holders, everyone), len(members) / len(everyone)
+    hits = _common(holders, members)
+    peers = _common(holders, everyone)
+    usual = len(members) / len(everyone)
     by_chance = peers * usual + _CLEARLY * math.sqrt(peers * usual * (1 - usual))
     return hits >= max(2, by_chance, peers * min(usual + 0.1, (1 + usual) / 2))
 
 
 def record(graph: Snapshot, peers: Ids, kind: int) -> tuple[str, float]:
     """How many of the peers are in the class: in words, and as a share of those that have a type."""
-    hits, typed = _common(peers, row_of(graph.members, kind)), int(graph.derive(is_typed)[peers].sum())
+    hits = _common(peers, row_of(graph.members, kind))
+    typed = int(graph.derive(is_typed)[peers].sum())
     text = f"of {typed:,} typed things like that, {_are_in(graph, hits, kind)}"
     if len(peers) - typed > 1:
         text += f" ({len(peers) - typed:,} more have no type)"

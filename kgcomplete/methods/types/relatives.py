@@ -24,7 +24,8 @@ class Relatives(Voting):
     floor = 0.3**4
 
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
-        played, links = graph.derive(_roles).played, graph.matrix(graph.links)
+        played = graph.derive(_roles).played
+        links = graph.matrix(graph.links)
         votes = shares(graph, played, self.classes, 0.1)
         return {
             "surest roles": Ballot(played, votes.power(4), growth=4),
@@ -37,7 +38,8 @@ class Relatives(Voting):
         return super().score(graph, triples) | {"lacks what members have": unmet}
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
-        roles, role = graph.derive(_roles), voters[0]
+        roles = graph.derive(_roles)
+        role = voters[0]
         relation, backwards = divmod(int(roles.steps[role]), 2)
         far_class = int(roles.classes[role])
         near_end, far_end = (2, 0) if backwards else (0, 2)

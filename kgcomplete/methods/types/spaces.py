@@ -38,7 +38,8 @@ class Spaces(Method):
         return Induction(self.spaces, self.features.matrix(graph.derive(Descriptions)), graph.types, graph.ancestors)
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
-        induction, things = self.induction(graph), questions[questions[:, 2] == ANY]
+        induction = self.induction(graph)
+        things = questions[questions[:, 2] == ANY]
         rows, classes = descend(induction, things[:, 0], top)
         proposed = [stack(things[rows, 0], things[rows, 1], classes)]
         for _, predicate, kind in questions[questions[:, 0] == ANY].tolist():

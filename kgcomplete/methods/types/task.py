@@ -39,7 +39,8 @@ class Types(Task):
 
     def shuffled(self, graph: Snapshot, facts: Triples, random: np.random.Generator) -> Triples:
         """Linked things are often described together, and left vague together. So some facts follow a neighbour's."""
-        places, fact_of = random.random(len(facts)), np.full(graph.size, ANY)
+        places = random.random(len(facts))
+        fact_of = np.full(graph.size, ANY)
         fact_of[facts[:, 0]] = np.arange(len(facts))
         ends = graph.links[:, ::2]
         ends = ends[(np.bincount(ends.ravel())[ends] <= _FEW_LINKS).all(axis=1)]
@@ -65,7 +66,8 @@ class Types(Task):
 
     def without(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         """Half of the hidden types leave the parent class behind, as when someone knew less, and half nothing."""
-        gone, own = graph.matrix(np.concatenate([hidden, stripped])), graph.own_types
+        gone = graph.matrix(np.concatenate([hidden, stripped]))
+        own = graph.own_types
         vaguer = graph.matrix(hidden[random.random(len(hidden)) < 0.5]) @ graph.parents
         # Sources often spell out a type's superclasses too, and these would give it away.
         erased = ones_where(graph.with_ancestors(gone) - graph.with_ancestors(ones_where(own - gone) + vaguer))
@@ -164,7 +166,8 @@ def _property(graph: Snapshot) -> int:
 
 def _individuals(graph: Snapshot) -> Mask:
     """What may get a type. Classes and properties may only where the graph gives types to such things."""
-    triples, declared = graph.known.triples, graph.having(TYPE)
+    triples = graph.known.triples
+    declared = graph.having(TYPE)
     properties: Ids = np.concatenate(
         [
             np.unique(triples[:, 1]),

@@ -74,8 +74,10 @@ class Voting(Method):
         return np.where(np.append(self.classes, ANY)[places] == classes, places, -1).astype(np.int32)
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
-        ballot, known = self._main_ballot(graph), graph.derive(self._known)
-        things, classes = questions[questions[:, 2] == ANY], questions[self.columns(questions[:, 2]) >= 0]
+        ballot = self._main_ballot(graph)
+        known = graph.derive(self._known)
+        things = questions[questions[:, 2] == ANY]
+        classes = questions[self.columns(questions[:, 2]) >= 0]
         rows, columns = self._best(ballot.tally(things[:, 0]), known[things[:, 0]], top)
         proposed = [stack(things[rows, 0], things[rows, 1], self.classes[columns])]
         for (_, predicate, kind), column in zip(classes, self.columns(classes[:, 2]), strict=True):
@@ -134,7 +136,8 @@ def density(graph: Snapshot) -> float:
 
 def shares(graph: Snapshot, voters: csr_array, classes: Ids, floor: float) -> csr_array:
     """Voters × classes: P(class | voter) among things with a type, shrunk where they are few."""
-    holders, types = voters.T.tocsr(), graph.types[:, classes]
+    holders = voters.T.tocsr()
+    types = graph.types[:, classes]
     holders = scale_rows(holders, 1 / (holders @ graph.derive(is_typed) + 1.5))
     return in_blocks(lambda block: at_least(block @ types, floor), holders)
 
