@@ -7,9 +7,11 @@ import numpy as np
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.types.reasons import from_own_class
 from kgcomplete.methods.types.votes import Ballot, Voting, nearest_parent
-from kgcomplete.model.matrices import scale_columns, scale_rows
+from kgcomplete.model.matrices import scale_columns, scale_rows, strongest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Triples
+
+_MOST_CHILDREN = 1000  # The others have next to no share, and every member of the class would vote for each.
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,8 @@ class Hierarchy(Voting):
 
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         size = graph.class_sizes
-        children = scale_rows(scale_columns(graph.parents.T.tocsr(), size), 1 / (size + 1))
+        children = strongest(scale_columns(graph.parents.T.tocsr(), size), _MOST_CHILDREN)
+        children = scale_rows(children, 1 / (size + 1))
         return {"share of a narrowest class": Ballot(graph.own_types, children[:, self.classes], growth=0)}
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
