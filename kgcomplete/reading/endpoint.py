@@ -54,8 +54,10 @@ def _answer(remote: Remote, query: str) -> list[ox.Quad]:
         return quads
     in_those = f"GRAPH ?in {{ ?s ?p ?o }} FILTER(?in IN ({', '.join(left_out)}))"
     also_data = f"{{ {in_those} }} {{ {_data(remote, left_out)} }}"
-    unwanted = all_solutions(remote, _TRIPLE, in_those) - all_solutions(remote, _TRIPLE, also_data)
-    kept = [quad for quad in quads if tuple(quad.triple) not in unwanted]
+    only_there = all_solutions(remote, _TRIPLE, in_those) - all_solutions(remote, _TRIPLE, also_data)
+    unwanted = ox.Store()  # It compares numbers and dates by value, however each answer wrote them.
+    unwanted.extend(ox.Quad(*row) for row in only_there)
+    kept = [quad for quad in quads if quad not in unwanted]
     if len(kept) < len(quads):
         log.warning("Left out %s of pushed or system graphs.", counted(len(quads) - len(kept), "triple"))
     return kept

@@ -134,24 +134,19 @@ def test_a_wrong_password_is_named(virtuoso, run, monkeypatch):
     assert "KGCOMPLETE_ENDPOINT_PASSWORD" in run("load", "--endpoint", virtuoso.url, fails=True).stderr
 
 
-def test_pushes_many_guesses_and_replaces_them(virtuoso, zoo):
-    few = zoo.stored()
-    zoo.load("".join(f":n{n} a :Animal .\n" for n in range(250)))
-    zoo.guess({f"n{n % 150} eats n{150 + n // 150}": 0.5 + n % 499 / 1000 for n in range(15_000)})
-    assert zoo.kb.push(virtuoso.url, GRAPH).guesses == 15_000
-    assert virtuoso.sizes().keys() == {GRAPH, f"{GRAPH}/provenance"}
-    assert virtuoso.sizes()[GRAPH] == 15_000
-
-    zoo.guess({"lynx a Cat": 0.8, "zebra a Grazer": 0.57, "lynx eats okapi": 0.5})
-    assert zoo.kb.push(virtuoso.url, GRAPH).replaced == 15_000
-    assert virtuoso.guesses() == few.keys()
+def test_replaces_its_guesses_and_their_provenance(virtuoso, zoo):
+    zoo.kb.push(virtuoso.url, GRAPH)
+    zoo.guess({"gnu a Cat": 0.9, "zebra a Grazer": 0.6})
+    assert zoo.kb.push(virtuoso.url, GRAPH).replaced == 4
+    assert virtuoso.guesses() == zoo.stored().keys()
     assert virtuoso.sizes().keys() == {GRAPH, f"{GRAPH}/provenance"}
     reasons = virtuoso.select("SELECT ?reason { ?guess <urn:kgcomplete:reason> ?reason }")
-    assert len(reasons) == len(few) and [zoo.reason] in reasons
+    assert len(reasons) == len(zoo.stored()) and [zoo.reason] in reasons
 
 
 def test_only_promoted_guesses_are_read_back(virtuoso, zoo):
     zoo.kb.push(virtuoso.url, GRAPH)
+    virtuoso.load(VALUES.replace("123456Z", "123450Z"), "urn:core:services:sparql")
     promoted = min(zoo.stored())
     virtuoso.load(f"{' '.join(promoted)} .", "urn:example:data")
     assert triples(read_endpoint(virtuoso.url)) == {promoted}
@@ -178,3 +173,11 @@ def test_a_swap_that_stops_midway_loses_nothing(virtuoso, zoo, monkeypatch, step
     assert not triples(read_endpoint(virtuoso.url))
     zoo.kb.push(virtuoso.url, GRAPH)
     assert virtuoso.guesses() == zoo.stored().keys()
+
+
+def test_pushes_more_than_one_update_holds(virtuoso, zoo):
+    zoo.load("".join(f":n{n} a :Animal .\n" for n in range(250)))
+    zoo.guess({f"n{n % 150} eats n{150 + n // 150}": 0.5 + n % 499 / 1000 for n in range(15_000)})
+    assert zoo.kb.push(virtuoso.url, GRAPH).guesses == 15_000
+    assert virtuoso.sizes().keys() == {GRAPH, f"{GRAPH}/provenance"}
+    assert virtuoso.sizes()[GRAPH] == 15_000
