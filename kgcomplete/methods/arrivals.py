@@ -1,0 +1,92 @@
+"""Terms that are not in the graph, put to the methods."""
+
+import copy
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from pyoxigraph import Literal
+
+from kgcomplete.model.errors import RequestError
+from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.terms import Term, language_of
+from kgcomplete.model.triples import ANY, Terms, Triples, stack
+from kgcomplete.model.vocabulary import LABELS, PREFIXES, SYNONYMS, THING, term
+
+VACANCIES = 100
+_SPACES_IN_PROSE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class NewTerm:
+    label: str
+    definition: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Conventions:
+    """The properties in which a graph most often places, names and defines its terms, and their language."""
+
+    placing: Term
+    naming: Term
+    defining: Term
+    language: str
+
+
+class Vacancies:
+    """A graph with room for new terms. `facts` are the types or the hierarchy, in which they are to get a place."""
+
+    def __init__(self, graph: Snapshot, facts: Triples) -> None:
+        if not len(facts):
+            raise RequestError("The graph no longer has what the models learned from. Run 'kgcomplete complete'.")
+        self.conventions = _conventions(graph, facts)
+        self._graph = self._extended(graph)
+        self.ids = np.arange(self._graph.size - VACANCIES, self._graph.size, dtype=np.int32)
+        # Copies of the dictionary share what it has worked out.
+        _ = self._graph.attributes, self._graph.guessable
+
+    def _extended(self, graph: Snapshot) -> Snapshot:
+        """Resources keep their ids. The last literals stand in for a label and a definition of each vacancy."""
+        properties = [name for name in (self.conventions.naming, self.conventions.defining) if name not in graph.terms]
+        vacancies = [f"<{PREFIXES['kgc']}vacancy:{number}>" for number in range(VACANCIES)]
+        resources = [*graph.terms.names[: graph.size], *properties, *vacancies]
+        terms = Terms([*resources, *graph.terms.names[graph.size :], *['""'] * (2 * VACANCIES)], len(resources))
+
+        def renumbered(triples: Triples) -> Triples:
+            return np.where(triples < graph.size, triples, triples + (len(resources) - graph.size))
+
+        declared = stack(terms.ids(vacancies), terms.id(self.conventions.placing), terms.id(THING))
+        asserted = np.concatenate([renumbered(graph.asserted), declared])
+        return Snapshot(terms, asserted, renumbered(graph.entailed), graph.settings, renumbered(graph.background))
+
+    def filled(self, new: Sequence[NewTerm]) -> tuple[Snapshot, Triples]:
+        """The graph with these terms in its first vacancies, and for each the question where it belongs."""
+        terms = copy.copy(self._graph.terms)
+        terms.names = terms.names.copy()
+        ids = self.ids[: len(new)]
+        said = [stack(ids, terms.id(self.conventions.placing), terms.id(THING))]
+        literal = len(terms)
+        for id, each in zip(ids.tolist(), new, strict=True):
+            for predicate, text in (
+                (self.conventions.naming, each.label),
+                (self.conventions.defining, each.definition),
+            ):
+                if text:
+                    literal -= 1
+                    terms.names[literal] = str(Literal(text))
+                    said.append(stack(id, terms.id(predicate), literal))
+        graph = self._graph
+        asserted = np.concatenate([graph.asserted, *said[1:]])
+        joined = Snapshot(terms, asserted, graph.entailed, graph.settings, graph.background)
+        return joined, stack(ids, terms.id(self.conventions.placing), ANY)
+
+
+def _conventions(graph: Snapshot, facts: Triples) -> Conventions:
+    names = graph.terms.names
+    texts = graph.attributes[np.isin(graph.attributes[:, 0], facts[:, 0])].tolist()
+    labels = Counter((names[p], language_of(names[o])) for _, p, o in texts if names[p] in LABELS)
+    naming, language = max(labels, key=labels.__getitem__, default=(term("rdfs:label"), ""))
+    prose = Counter(names[p] for _, p, o in texts if names[o].count(" ") >= _SPACES_IN_PROSE)
+    defining = next((name for name, _ in prose.most_common() if name not in LABELS + SYNONYMS), term("rdfs:comment"))
+    return Conventions(names[np.bincount(facts[:, 1]).argmax()], naming, defining, language)
