@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from kgcomplete.api.listing import Group
     from kgcomplete.api.predicting import Asked
     from kgcomplete.api.status import Outcomes, Sources, Status
+    from kgcomplete.api.suggesting import Suggestion
+    from kgcomplete.api.term_tables import TermTable
     from kgcomplete.evaluation.results import Evaluation
     from kgcomplete.exchange.push import Pushed
     from kgcomplete.model.document import Document
@@ -296,6 +298,19 @@ class KnowledgeBase:
         generation = self.generation
         answers = predictions(generation, list(questions), top, strict)
         return with_reasons(generation, answers) if reasons else answers
+
+    def suggest(self, label: str, definition: str = "", *, thing: bool = False, top: int = 5) -> "Suggestion":
+        """Where a class, or a thing, that is not in the graph would go, and whether it seems to exist already."""
+        from kgcomplete.api.suggesting import suggest
+
+        return suggest(self.generation, label, definition, thing, top)
+
+    def suggest_table(self, path: str | Path, *, thing: bool = False, top: int = 5) -> "TermTable":
+        """`suggest` for each row of a table."""
+        from kgcomplete.api.term_tables import suggest_table
+        from kgcomplete.reading.content import bytes_of
+
+        return suggest_table(self.generation, bytes_of(Path(path).expanduser()), str(path), thing, top)
 
     def explain(self, subject: str, predicate: str, object: str) -> "Explanation":
         """The source of an asserted triple, the proof of an entailed one, or why a guess was or was not made."""

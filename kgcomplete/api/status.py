@@ -12,7 +12,7 @@ from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 from kgcomplete.store.manifest import Source
 
-_FEWEST_TESTED = 20  # A share of fewer says little.
+FEWEST_TESTED = 20  # A share of fewer says little.
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +37,7 @@ class Outcome:
         if self.consequences:
             counts += f" From them, {counted(self.consequences, 'more triple')} would follow."
         lines = [report.summary]
-        if tested := [band for band in report.bands if band.count >= _FEWEST_TESTED]:
+        if tested := [band for band in report.bands if band.count >= FEWEST_TESTED]:
             bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in tested]
             lines += table(("confidence", "tested", "claimed", "observed on hidden facts"), bands[::-1]).split("\n")
         return "\n  ".join([head + counts, *lines])

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from kgcomplete.model.terms import Term, Triple, is_iri, local_name
-from kgcomplete.model.vocabulary import NAMES, NARROWER, OBO, UNDECLARED_INVERSES, WELL_KNOWN_PREFIXES
+from kgcomplete.model.vocabulary import NAMES, NARROWER, UNDECLARED_INVERSES, WELL_KNOWN_PREFIXES
 from kgcomplete.query.names import resolve, short_id, shorten
 from kgcomplete.store.generation import Generation
 
@@ -58,8 +58,8 @@ def readable(generation: Generation, term: Term) -> str:
     """For people: the label, and an id that tells it from its namesakes. An id that spells the label stands alone."""
     if not is_iri(term):
         return term
-    id, label = shown(generation, term), generation.label(term)
-    if id == term or term.startswith(OBO, 1):
+    label, id = generation.label(term), shown(generation, term)
+    if id == shorten(generation, term):  # It is no bare name, and has no built-in prefix.
         id = short_id(generation, term)
     return id if _letters(label) == _letters(local_name(term)) else f"{label} ({id})"
 

@@ -15,7 +15,13 @@ from kgcomplete.model.version import __version__
 _SECTIONS = {
     "Start": {"demo": "demo", "serve": "serve"},
     "Load and learn": {"load": "sources", "unload": "sources", "complete": "complete", "guesses": "guesses"},
-    "Ask": {"query": "query", "predict": "predict", "probability": "probability", "explain": "explain"},
+    "Ask": {
+        "query": "query",
+        "predict": "predict",
+        "suggest": "suggest",
+        "probability": "probability",
+        "explain": "explain",
+    },
     "Judge": {"check": "check", "evaluate": "evaluate", "review": "review", "history": "review"},
     "Hand on": {"apply": "apply", "export": "export", "push": "push"},
     "Manage the store": {"status": "status", "config": "status", "erase": "status", "repair": "status"},

@@ -36,6 +36,7 @@ DECIDED = {
     "right": "marked right",
     "undo": "undone",
 }
+_WIDEST_PADDING = 80  # One long cell must not push the next column of every row off the screen.
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # Data must not move a terminal's cursor.
 
 
@@ -56,7 +57,7 @@ def decided(review: Review) -> str:
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns."""
     lines = [list(header), *([cell(value) for value in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 

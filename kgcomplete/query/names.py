@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 #: Names with their terms, by their text in lower case.
 Index: TypeAlias = dict[str, list[tuple[str, Term]]]
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_ABBREVIATED = 8  # The characters of a UUID that stand for it, as in git.
 _OBO_ID = re.compile(rf"<{re.escape(OBO)}([A-Za-z][A-Za-z0-9]*)_(\w+)>")
 
 
@@ -92,6 +94,7 @@ def names(generation: Generation) -> Index:
 
 def _names(graph: "Snapshot") -> Index:
     local_names = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
+    local_names += [(name[:_ABBREVIATED], term) for name, term in local_names if _UUID.fullmatch(name)]
     return _indexed(local_names + _texts(graph, LABELS))
 
 
@@ -127,9 +130,10 @@ def short_id(generation: Generation, term: Term) -> str:
     """For people: a CURIE, a prefixed name, or a local name that means nothing else. `resolve` reads it back."""
     if (curie := _OBO_ID.fullmatch(term)) and generation.prefixes.get(curie[1]) in (None, f"{OBO}{curie[1]}_"):
         return f"{curie[1]}:{curie[2]}"
-    short = shorten(generation, term)
-    if short == term and is_iri(term) and re.fullmatch(r"[^\W_][\w.-]+", name := local_name(term)):
-        meanings = {meant for _, meant in names(generation).get(_folded(name), ())}
-        if meanings == {term}:
-            return name
-    return short
+    short, name = shorten(generation, term), local_name(term)
+    if _UUID.fullmatch(name):
+        name = name[:_ABBREVIATED]
+    elif short != term or not is_iri(term) or not re.fullmatch(r"[^\W_][\w.-]+", name):
+        return short
+    meanings = {meant for _, meant in names(generation).get(_folded(name), ())}
+    return name if meanings == {term} else short

@@ -1,5 +1,6 @@
 """The admitted and the refused guesses of a generation, in SQLite."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -48,16 +49,20 @@ class Filters:
     method: str | None = None
     direct: bool = False  # Not those that only follow from another.
     follows_from: Triple | None = None
+    predicates: tuple[Term, ...] | None = None  # Any of these.
 
     def _where(self) -> tuple[str, dict[str, Any]]:
         special = {
             "min_confidence": "confidence >= :min_confidence",
             "max_confidence": "confidence <= :max_confidence",
             "about": ":about IN (subject, predicate, object)",
+            "predicates": "predicate IN (SELECT value FROM json_each(:predicates))",
             "direct": "follows_from = ''",
             "follows_from": "follows_from != '' AND follows_from = :follows_from",
         }
         given = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not f.default}
+        if self.predicates is not None:
+            given["predicates"] = json.dumps(self.predicates)
         if self.follows_from:
             given["follows_from"] = _join([self.follows_from])
         return " AND ".join(special.get(name, f"{name} = :{name}") for name in given) or "1", given

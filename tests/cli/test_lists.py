@@ -61,3 +61,10 @@ def test_what_one_sure_rule_explains_is_listed_and_decided_together(kb, make, ru
     run("review", "accept", "--group", id)
     assert {review.triple for review in kb.generation.reviews} == {guess.triple for guess in group.guesses}
     assert "list them again" in run("review", "reject", "--group", id, fails=True).stderr
+
+
+def test_a_uuid_is_shown_and_typed_by_its_beginning_while_that_is_unique(kb, make, run):
+    ids = [f"{start}-7de5-44a0-82dd-d4b18d88721{n}" for n, start in enumerate(["4fd30a9d", "ff0e7d3e", "ff0e7d3e"])]
+    make.load(kb, "".join(f':{id} rdfs:label "term {n}" ; a :Thing .' for n, id in enumerate(ids)))
+    assert run("explain", "4fd30a9d", "a", ":Thing").stdout.startswith("term 0 (4fd30a9d) ")
+    assert run("explain", "term 1", "a", ":Thing").stdout.startswith(f"term 1 (:{ids[1]}) ")
