@@ -1,6 +1,7 @@
 """EL concepts, and statements about what share of one is another."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -15,7 +16,7 @@ class And:
     parts: tuple["Concept", ...]
 
     def __str__(self) -> str:
-        return " and ".join(map(str, self.parts))
+        return manchester(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +24,6 @@ class Nominal:
     """The concept whose only member is one resource or literal. It occurs only as the filler of a `Some`."""
 
     individual: Term
-
-    def __str__(self) -> str:
-        return f"{{{self.individual}}}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,15 +34,27 @@ class Some:
     filler: "Concept"
 
     def __str__(self) -> str:
-        if isinstance(self.filler, Nominal):
-            return f"{self.role} value {self.filler.individual}"
-        if isinstance(self.filler, str):
-            return f"{self.role} some {self.filler}"
-        return f"{self.role} some ({self.filler})"
+        return manchester(self)
 
 
 #: `str` of a concept is its Manchester syntax, with full IRIs.
 Concept: TypeAlias = Term | And | Some | Nominal
+
+
+def manchester(concept: Concept, name: Callable[[Term], str] = str) -> str:
+    """The concept in Manchester syntax, with each term as `name` writes it."""
+    match concept:
+        case And(parts):
+            return " and ".join(manchester(part, name) for part in parts)
+        case Some(role, Nominal(individual)):
+            return f"{name(role)} value {name(individual)}"
+        case Some(role, str(filler)):
+            return f"{name(role)} some {name(filler)}"
+        case Some(role, filler):
+            return f"{name(role)} some ({manchester(filler, name)})"
+        case Nominal(individual):
+            return f"{{{name(individual)}}}"
+    return name(concept)
 
 
 def has_value(role: Term, value: Term) -> Some:
@@ -75,8 +85,11 @@ class Conditional:
     upper: float
 
     def __str__(self) -> str:
+        return self.written(str)
+
+    def written(self, name: Callable[[Term], str]) -> str:
         share = self.lower if self.lower == self.upper else f"{self.lower}, {self.upper}"
-        return f"({self.target} | {self.given})[{share}]"
+        return f"({manchester(self.target, name)} | {manchester(self.given, name)})[{share}]"
 
 
 def conditionals_from_json(text: str | bytes) -> list[Conditional]:

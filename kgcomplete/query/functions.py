@@ -7,14 +7,14 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 
-from kgcomplete.model.concepts import Concept, Some, conjunction
+from kgcomplete.model.concepts import Concept, Some, conjunction, has_value
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import PREFIXES
-from kgcomplete.query.probability import reasoner
+from kgcomplete.query.probability import reasoner, world_of
 from kgcomplete.store.generation import Generation
 
 _DECIMAL = NamedNode(PREFIXES["xsd"] + "decimal")
-#: The datatype of what kgc:and and kgc:some return: Manchester syntax, with full IRIs.
+#: The datatype of what kgc:and, kgc:some and kgc:value return: Manchester syntax, with full IRIs.
 _CONCEPT = NamedNode(PREFIXES["kgc"] + "concept")
 
 
@@ -24,7 +24,10 @@ def functions(generation: Generation, view: View, lowest: float = 0) -> dict[Nam
         "confidence": partial(_confidence, generation, lowest),
         "and": _and,
         "some": _some,
-        **{measure: partial(_share, generation, measure) for measure in ("probability", "lower", "upper")},
+        "value": _value,
+        "probability": partial(_probability, generation, view),
+        "lower": partial(_bound, generation, "lower"),
+        "upper": partial(_bound, generation, "upper"),
     }
     failed: set[str] = set()
 
@@ -49,11 +52,26 @@ def _confidence(generation: Generation, lowest: float, subject: Any, predicate: 
     return Literal(f"{guess.confidence:g}", datatype=_DECIMAL) if guess and guess.confidence >= lowest else None
 
 
-def _share(generation: Generation, measure: str, target: Any, given: Any) -> Literal | None:
-    known, question = generation.derive(reasoner), (_concept(target), _concept(given))
-    if any(known.unknown(*question)) or (estimate := known.estimate(*question)) is None:
+def _probability(generation: Generation, view: View, target: Any, given: Any) -> Literal | None:
+    if not (question := _question(generation, target, given)):
         return None
-    return Literal(estimate if measure == "probability" else getattr(known.theory.bounds(*question), measure))
+    share = generation.derive(reasoner).estimate(*question, world_of(generation, view)).share
+    return None if share is None else Literal(share)
+
+
+def _bound(generation: Generation, side: str, target: Any, given: Any) -> Literal | None:
+    if not (question := _question(generation, target, given)):
+        return None
+    bounds = generation.derive(reasoner).tbox.bounds(*question)
+    return None if bounds.empty else Literal(getattr(bounds, side))
+
+
+def _question(generation: Generation, target: Any, given: Any) -> tuple[Concept, Concept] | None:
+    """None if it has an unknown name."""
+    from kgcomplete.query.concepts import signature
+
+    question = _concept(target), _concept(given)
+    return None if any(generation.derive(signature).unknown(*question)) else question
 
 
 def _and(*parts: Any) -> Literal:
@@ -61,7 +79,15 @@ def _and(*parts: Any) -> Literal:
 
 
 def _some(role: Any, filler: Any) -> Literal | None:
-    return Literal(str(Some(str(role), _concept(filler))), datatype=_CONCEPT) if type(role) is NamedNode else None
+    if not isinstance(role, NamedNode):
+        return None
+    return Literal(str(Some(str(role), _concept(filler))), datatype=_CONCEPT)
+
+
+def _value(role: Any, value: Any) -> Literal | None:
+    if not isinstance(role, NamedNode) or not isinstance(value, NamedNode | BlankNode | Literal):
+        return None
+    return Literal(str(has_value(str(role), str(value))), datatype=_CONCEPT)
 
 
 def _concept(value: Any) -> Concept:

@@ -4,24 +4,41 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
-from kgcomplete.model.concepts import Concept, Some, conjunction
+import pyoxigraph as ox
+
+from kgcomplete.model.concepts import Concept, Some, conjunction, has_value
 from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.terms import Term, is_iri
 from kgcomplete.model.vocabulary import THING, term
+from kgcomplete.reading.quads import number_quads
 
 MAX_DEPTH = 32
 MAX_NAMES = 256
 
 #: Gives the term for a name as it was typed: `<iri>`, `prefix:name`, bare words, or words in their quotes.
 Namer: TypeAlias = Callable[[str], Term]
+#: Gives the concept for `r value a`, from the two as they were typed.
+ValueReader: TypeAlias = Callable[[str, str], Concept]
 #: Gives the objects of a subject and a predicate.
 Objects: TypeAlias = Callable[[Term, Term], Sequence[Term]]
 
-_TOKEN = re.compile(r"""<[^<>\s]*>|'[^']*'|"[^"]*"|[()|\[\]⊓]|[^\s()|\[\]⊓]+""")
-_AND, _SOME = {"and", "AND", "⊓"}, {"some", "SOME"}
-_MARKS = {"(", ")", "|", "[", "]", ""}
-_IDENTIFIER = re.compile(r"""<\S*>$|['"].*['"]$|(?:[^\W\d][\w.-]*)?:\S""")
-OUTSIDE_EL = {"or", "not", "only", "min", "max", "exactly", "value"}
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+_BARE = r"[^\s()|\[\]⊓]+"
+_TOKEN = re.compile(rf"<[^<>\s]*>|'[^']*'|{_STRING}(?:\^\^<[^<>\s]*>|(?:@|\^\^){_BARE})?|[()|\[\]⊓]|{_BARE}")
+_LITERAL = re.compile(rf"({_STRING}(?:@\S+)?|[-+]?\d*\.?\d+(?:[eE][-+]?\d+)?|true|false)(?:\^\^(\S+))?")
+_IDENTIFIER = re.compile(r"""<\S*>$|'.*'$|".*"(?:[@^]\S+)?$|(?:[^\W\d][\w.-]*)?:\S""")
+_END = ""
+_AND = {"and", "AND", "⊓"}
+_SOME = {"some", "SOME"}
+_VALUE = {"value", "VALUE"}
+_AFTER_A_CONCEPT = {"(", ")", "|", "[", "]", _END, *_AND}
+
+#: The keywords of Manchester syntax that EL lacks, each with what to do instead.
+_OUTSIDE_EL = {
+    "not": "The share of 'not A' is 1 minus that of A.",
+    "or": "The share of 'A or B' is that of A plus that of B, minus that of 'A and B'.",
+    **dict.fromkeys(("only", "min", "max", "exactly"), ""),
+}
 
 
 def tokens_of(text: str) -> list[str]:
@@ -31,38 +48,73 @@ def tokens_of(text: str) -> list[str]:
 def parse_concept(text: str, name: Namer) -> Concept:
     parser = _Parser(tokens_of(text), name)
     concept = parser.concept()
-    parser.expect("")
+    parser.expect(_END)
     return concept
 
 
-def parse_question(tokens: list[str], name: Namer) -> tuple[Concept, Concept]:
+def parse_question(tokens: list[str], name: Namer, value: ValueReader | None = None) -> tuple[Concept, Concept]:
     """The target and the condition of `(D | C)`. The parentheses may be left out, and so may `| owl:Thing`."""
     if tokens[:2] in (["P", "("], ["p", "("]):  # As in P(D | C).
         tokens = tokens[1:]
-    parser = _Parser(tokens, name)
+    parser = _Parser(tokens, name, value)
     before_bar = tokens[: tokens.index("|")] if "|" in tokens else []
     enclosed = before_bar.count("(") > before_bar.count(")") and parser.skip({"("})
     target = parser.concept()
     given = parser.concept() if parser.skip({"|"}) else THING
     if enclosed:
         parser.expect(")")
-    parser.expect("")
+    parser.expect(_END)
     return target, given
 
 
-class _Parser:
-    """concept := unit ("and" unit)*    unit := "(" concept ")" | name ["some" unit]"""
+def parse_literal(text: str, name: Namer) -> Term | None:
+    """A literal as Turtle writes it, in the form that a store keeps. None for text that is no literal."""
+    if not (match := _LITERAL.fullmatch(text)):
+        return None
+    literal, datatype = match.groups()
+    if datatype:
+        literal += f"^^{name(datatype)}"
+    try:
+        terms, quads = number_quads(ox.parse(f"<a:> <a:> {literal} .".encode(), ox.RdfFormat.TURTLE))
+    except (SyntaxError, ValueError):
+        raise RequestError(f"{text[:60]!r} is not a valid literal.") from None
+    return terms[int(quads[0, 2])]
 
-    def __init__(self, tokens: list[str], name: Namer) -> None:
-        self._left, self._name, self._names = ["", *reversed(tokens)], name, 0
+
+def refuse_outside_el(words: Sequence[str]) -> None:
+    """Raises an error that names the first of these words that is an operator which EL lacks."""
+    for word in map(str.lower, words):
+        if word in _OUTSIDE_EL:
+            message = f"'{word}' is not part of EL. Build concepts with 'and', 'some' and 'value'. {_OUTSIDE_EL[word]}"
+            raise RequestError(message.strip())
+
+
+class _Parser:
+    """Recursive descent, for this grammar:
+
+    concept := unit ("and" unit)*
+    unit    := "(" concept ")" | name "some" unit | name "value" (name | literal) | name
+    """
+
+    def __init__(self, tokens: list[str], name: Namer, value: ValueReader | None = None) -> None:
+        self._unread = [_END, *reversed(tokens)]
+        self._name = name
+        self._value = value or self._value_as_written
+        self._names_read = 0
+
+    @property
+    def _next(self) -> str:
+        return self._unread[-1]
 
     def skip(self, choices: set[str]) -> bool:
-        return self._left[-1] in choices and bool(self._left.pop())
+        if self._next not in choices:
+            return False
+        self._unread.pop()
+        return True
 
     def expect(self, token: str) -> None:
-        if self._left[-1] != token:
-            raise self._unexpected(f"'{token}'" if token else "'and' or the end")
-        self._left.pop()
+        if not self.skip({token}):
+            raise self._unexpected("'and' or the end" if token == _END else f"'{token}'")
 
     def concept(self, depth: int = 0) -> Concept:
         parts = [self._unit(depth)]
@@ -71,38 +123,48 @@ class _Parser:
         return conjunction(*parts) if len(parts) > 1 else parts[0]
 
     def _unit(self, depth: int) -> Concept:
-        # Written out, each `some` adds a pair of parentheses, so that they must not count twice.
-        _check_size(depth, self._names)
+        _check_size(depth, self._names_read)
         if self.skip({"("}):
             concept = self.concept(depth + 1)
             self.expect(")")
             return concept
-        name = self._name(self._words())
-        self._names += 1
+        words = self._words()
+        self._names_read += 1
+        if self.skip(_VALUE):
+            return self._value(words, self._words())
+        name = self._name(words)
         if not self.skip(_SOME):
             return name
-        return Some(name, self._unit(depth if self._left[-1] == "(" else depth + 1))
+        # A nested `some` is written out with parentheses, and the two must not count twice.
+        return Some(name, self._unit(depth if self._next == "(" else depth + 1))
+
+    def _value_as_written(self, role: str, value: str) -> Concept:
+        return has_value(self._name(role), parse_literal(value, self._name) or self._name(value))
 
     def _words(self) -> str:
-        """One identifier, or bare words up to a keyword. A name may begin with one: "some college"."""
-        left = self._left
-        if left[-1] in _MARKS or left[-1] in _AND:
+        """One identifier, or bare words up to a keyword. "Some college" and "net value" are names."""
+        if self._next in _AFTER_A_CONCEPT:
             raise self._unexpected("a name")
-        if _IDENTIFIER.match(left[-1]):
-            return left.pop()
-        words = [left.pop()]
-        while not (left[-1] in _MARKS or left[-1] in _AND or left[-1] in _SOME):
-            if _IDENTIFIER.match(left[-1]):
-                left.append(words[-1])
-                raise self._unexpected("a name")
-            words.append(left.pop())
+        if _IDENTIFIER.match(self._next):
+            return self._unread.pop()
+        words = [self._unread.pop()]
+        while not self._at_keyword():
+            if _IDENTIFIER.match(self._next):
+                refuse_outside_el(words[-1:])
+                raise self._unexpected("'and', 'some' or 'value'")
+            words.append(self._unread.pop())
         return " ".join(words)
 
+    def _at_keyword(self) -> bool:
+        if self._next in _VALUE:
+            following = self._unread[-2]
+            return not (following in _AFTER_A_CONCEPT or following in _SOME or following in _VALUE)
+        return self._next in _AFTER_A_CONCEPT or self._next in _SOME
+
     def _unexpected(self, wanted: str) -> RequestError:
-        found = self._left[-1]
-        if found in OUTSIDE_EL:
-            return RequestError(f"'{found}' is not part of EL. Build concepts with 'and' and 'some'.")
-        return RequestError(f"Expected {wanted} but found {repr(found[:60]) if found else 'the end'}.")
+        refuse_outside_el([self._next])
+        found = "the end" if self._next == _END else repr(self._next[:60])
+        return RequestError(f"Expected {wanted} but found {found}.")
 
 
 def _check_size(depth: int, names: int) -> None:
@@ -111,7 +173,7 @@ def _check_size(depth: int, names: int) -> None:
 
 
 def class_expression(node: Term, objects: Objects) -> Concept:
-    """A named class, or a blank node built with owl:intersectionOf and owl:someValuesFrom."""
+    """A named class, or a blank node built with owl:intersectionOf, owl:someValuesFrom and owl:hasValue."""
     visited = 0
 
     def read(node: Term, depth: int) -> Concept:
@@ -122,10 +184,14 @@ def class_expression(node: Term, objects: Objects) -> Concept:
             return node
         for members in objects(node, term("owl:intersectionOf")):
             return conjunction(*(read(member, depth + 1) for member in list_members(members, objects)))
-        roles, fillers = objects(node, term("owl:onProperty")), objects(node, term("owl:someValuesFrom"))
-        if len(roles) == len(fillers) == 1 and is_iri(roles[0]):
-            return Some(roles[0], read(fillers[0], depth + 1))
-        raise RequestError("Expected a named class, an owl:intersectionOf or an owl:someValuesFrom restriction.")
+        roles = objects(node, term("owl:onProperty"))
+        if len(roles) == 1 and is_iri(roles[0]):
+            match objects(node, term("owl:someValuesFrom")), objects(node, term("owl:hasValue")):
+                case [filler], _:
+                    return Some(roles[0], read(filler, depth + 1))
+                case _, [value] if is_iri(value) or value.startswith('"'):
+                    return has_value(roles[0], value)
+        raise RequestError("Expected a named class, or an owl:intersectionOf, owl:someValuesFrom or owl:hasValue.")
 
     return read(node, 0)
 
@@ -133,8 +199,10 @@ def class_expression(node: Term, objects: Objects) -> Concept:
 def list_members(head: Term, objects: Objects) -> list[Term]:
     members: dict[Term, Term] = {}
     while head != term("rdf:nil"):
-        first, rest = objects(head, term("rdf:first")), objects(head, term("rdf:rest"))
+        first = objects(head, term("rdf:first"))
+        rest = objects(head, term("rdf:rest"))
         if head in members or len(first) != 1 or len(rest) != 1:
             raise RequestError("An RDF list is broken or circular.")
-        members[head], head = first[0], rest[0]
+        members[head] = first[0]
+        head = rest[0]
     return list(members.values())

@@ -23,6 +23,7 @@ from kgcomplete.reading.quads import number_quads
 _PREFIX = re.compile(r"\s*@?prefix:?\s+([\w.-]*):\s*(<[^<>]*>)\s*(?:\.\s*)?(?:#.*)?", re.IGNORECASE)
 _NUMBER = re.compile(r"([-+]?(?:\d{1,40}(?:[.,]\d{0,400})?|[.,]\d{1,400})(?:[eE][-+]?\d{1,3})?)\s?(%?)")
 _SHARE_HEADING = re.compile(r"\b(?:probab|percent|share\b|proportion|fraction|pct\b)|%")
+_COLUMNS = ("target", "given", "probability", "lower", "upper")
 _HEADER = "target, given, and either probability or lower and upper"
 
 
@@ -33,7 +34,8 @@ def read_conditionals(content: Content) -> Document:
 
 def read_sel(text: str, source: str, base: str = NAMES) -> tuple[tuple[Conditional, ...], dict[str, str]]:
     """The conditionals of a .sel file, and the prefixes that it declares."""
-    conditionals, prefixes = [], dict[str, str]()
+    conditionals = []
+    prefixes: dict[str, str] = {}
     name = concept_namer(prefixes, base)
     for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
         with _blaming(source, number):
@@ -59,7 +61,8 @@ def read_conditional_table(rows: list[Row], source: str, name: Namer) -> tuple[C
         return None
     header = headings[start]
     ranged = "lower" in header and "upper" in header
-    if not (ranged or "probability" in header) or any(header.count(c) > 1 for c in re.findall(r"\w+", _HEADER)):
+    repeated = any(header.count(column) > 1 for column in _COLUMNS)
+    if repeated or not (ranged or "probability" in header):
         raise InputError(source, f"Expected the columns {_HEADER}, each once.", rows[start][0])
     conditionals = []
     for line, cells in rows[start + 1 :]:
@@ -67,8 +70,9 @@ def read_conditional_table(rows: list[Row], source: str, name: Namer) -> tuple[C
         with _blaming(source, line):
             if any(cells[len(header) :]):
                 raise RequestError("The row has more cells than the header. Put quotes around a cell with a comma.")
-            open_ended = [row["lower"] or "0", row["upper"] or "1"]
-            shares = open_ended if ranged and (row["lower"] or row["upper"]) else [row["probability"]]
+            shares = [row["probability"]]
+            if ranged and (row["lower"] or row["upper"]):
+                shares = [row["lower"] or "0", row["upper"] or "1"]
             conditionals.append(_conditional(_cell(row["target"], name), _cell(row["given"], name), shares))
     return tuple(dict.fromkeys(conditionals))
 
@@ -147,5 +151,5 @@ def _cell(text: str, name: Namer) -> Concept:
     if not text:
         raise RequestError("The target or the given is empty. Write Thing for the whole population.")
     # Without a keyword the cell is one name, whatever its punctuation: "Income (high)".
-    plain = not re.search(r"""\s(?:and|some)\s|⊓|^[<('"]|:\S""", text, re.IGNORECASE)
+    plain = not re.search(r"""\s(?:and|some|value)\s|⊓|^[<('"]|:\S""", text, re.IGNORECASE)
     return name(" ".join(text.split())) if plain else parse_concept(text, name)

@@ -2,24 +2,25 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kgcomplete.model.concepts import And, Concept, Conditional, Some, conjunction
+from kgcomplete.model.concepts import And, Concept, Conditional, Nominal, Some, conjunction
 from kgcomplete.model.inference import Arrays
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import NOTHING, THING
 from kgcomplete.reading.concepts import parse_concept
-from kgcomplete.statistical.counting import objects_of
+from kgcomplete.statistical.counting import Population, objects_of
 from kgcomplete.statistical.logic import CACHED, Axioms, Basics, Logic, basics_of
 
 Array: TypeAlias = NDArray[np.floating[Any]]
-#: The share of its parents that a class takes if it was not seen in training.
-Prior: TypeAlias = Callable[[Term], float]
+
+#: A side is a softplus of this width, so that boxes that do not meet still pull at each other in training.
+SOFTNESS = 0.002
 
 
 def pack(concepts: Sequence[Concept]) -> NDArray[np.uint8]:
@@ -31,17 +32,28 @@ def _rows(packed: NDArray[np.uint8]) -> dict[Concept, int]:
 
 
 class Boxes(ABC):
-    def __init__(self, arrays: Arrays, axioms: Axioms, stated: Sequence[Conditional], prior: Prior) -> None:
-        self._arrays, self._prior, self._rows = arrays, lru_cache(CACHED)(prior), _rows(arrays["concepts"])
-        self._logic = Logic(axioms, stated, self._rows)
+    def __init__(self, arrays: Arrays, axioms: Axioms, stated: Sequence[Conditional], population: Population) -> None:
+        self._arrays = arrays
+        self.rows = _rows(arrays["concepts"])  # Of the concepts that were fitted.
+        self.logic = Logic(axioms, stated, self.rows)
+        self._prior = lru_cache(CACHED)(population.share_of_parents)  # For those that were not.
         self._log_volumes = lru_cache(4096)(self._measure)
 
     def shares(self, target: Concept, given: Concept) -> list[float]:
         """vol(D ∩ C) / vol(C) in each fitted model, in ascending order."""
-        if (share := self._logic.certain_share(target, given)) is not None:
+        if (share := self.logic.certain_share(target, given)) is not None:
             return [share]
         ratios = self._log_volumes(basics_of(target, given)) - self._log_volumes(basics_of(given))
         return sorted(np.exp(np.minimum(ratios, 0)).tolist())
+
+    @cached_property
+    def existentials_by_role(self) -> dict[Term, list[Some]]:
+        """The fitted `r some C`, without the `r value a`."""
+        found = defaultdict(list)
+        for concept in self.rows:
+            if isinstance(concept, Some) and not isinstance(concept.filler, Nominal):
+                found[concept.role].append(concept)
+        return found
 
     @abstractmethod
     def _measure(self, basics: Basics) -> Array:
@@ -57,25 +69,27 @@ class Cubes(Boxes):
     """
 
     def _measure(self, basics: Basics) -> Array:
-        return _log_sum(self._boxes(basics) + self._arrays["sides"][self._rows[THING]])
+        return _log_sum(self._boxes(basics) + self._arrays["sides"][self.rows[THING]])
 
     def _boxes(self, basics: Basics) -> Array:
         """The log of the volume in each cube. Shape (models, cubes)."""
-        logic, rows = self._logic, self._rows
-        volumes = self._fitted(basics)
-        unseen = sorted((basic for basic in basics if isinstance(basic, Some) and basic not in rows), key=str)
+        volumes = self._by_closure(basics)
+        unseen = sorted((basic for basic in basics if isinstance(basic, Some) and basic not in self.rows), key=str)
         for some in unseen:
-            if logic.entails(basics - {some}, some):
+            if self.logic.entails(basics - {some}, some):
                 basics -= {some}
+            elif isinstance(some.filler, Nominal):
+                volumes += np.log(self._prior(some))
             else:
-                volumes += np.minimum(0, self._role_map(some) - self._fitted(frozenset([some])))
+                volumes += np.minimum(0, self._role_map(some) - self._by_closure(frozenset([some])))
         return volumes
 
-    def _fitted(self, basics: Basics) -> Array:
-        closure, rows = self._logic.closure(basics), self._rows
-        unseen = sorted(self._prior(name) for name in closure if name not in rows and isinstance(name, str))
-        sides = self._arrays["sides"][sorted(rows[basic] for basic in closure if basic in rows)]
-        volumes: Array = sides.sum(axis=0, dtype=float) + (np.log(unseen).sum() if unseen else 0)
+    def _by_closure(self, basics: Basics) -> Array:
+        """The log of the product of the sides of all that is implied. An unseen class has its prior in every cube."""
+        closure = self.logic.closure(basics)
+        rows = sorted(self.rows[basic] for basic in closure if basic in self.rows)
+        priors = sorted(self._prior(name) for name in closure if name not in self.rows and isinstance(name, str))
+        volumes: Array = self._arrays["sides"][rows].sum(axis=0, dtype=float) + np.log(priors).sum()
         return volumes
 
     def _role_map(self, some: Some) -> Array:
@@ -84,23 +98,25 @@ class Cubes(Boxes):
         A successor that is in F is in C with the chance P(C | F), taken among the objects of r where those have a box.
         Each cube takes the greatest vol(r some F) · P(C | F). The fitted ones that `r some C` implies count as one F.
         """
-        objects, fitted = basics_of(objects_of(some.role)).intersection(self._rows), self._by_role.get(some.role, [])
-        implied, volumes = self._logic.closure(frozenset([some])), list[Array]()
-        for group in ([k for k in fitted if k in implied], *([k] for k in fitted if k not in implied)):
-            within = basics_of(*(known.filler for known in group)) | objects
-            if not (volumes and self._logic.is_empty(within | basics_of(some.filler))):
-                share = self._log_volumes(within | basics_of(some.filler)) - self._log_volumes(within)
-                volumes.append(self._fitted(frozenset(group)) + share[:, None])
+        objects = basics_of(objects_of(some.role)).intersection(self.rows)
+        filler = basics_of(some.filler)
+        fitted = self.existentials_by_role.get(some.role, [])
+        closure = self.logic.closure(frozenset([some]))
+
+        def successors(existentials: list[Some]) -> Basics:
+            return basics_of(*(existential.filler for existential in existentials)) | objects
+
+        def by_way_of(existentials: list[Some]) -> Array:
+            within = successors(existentials)
+            share = self._log_volumes(within | filler) - self._log_volumes(within)
+            return self._by_closure(frozenset(existentials)) + share[:, None]
+
+        volumes = [by_way_of([other for other in fitted if other in closure])]
+        for other in fitted:
+            if other not in closure and not self.logic.is_empty(successors([other]) | filler):
+                volumes.append(by_way_of([other]))
         greatest: Array = np.max(volumes, axis=0)
         return greatest
-
-    @cached_property
-    def _by_role(self) -> dict[Term, list[Some]]:
-        found = defaultdict(list)
-        for concept in self._rows:
-            if isinstance(concept, Some):
-                found[concept.role].append(concept)
-        return found
 
 
 def _log_sum(logs: Array) -> Array:
@@ -126,13 +142,13 @@ class BoxSel(Boxes):
         if isinstance(concept, And):
             parts = np.array([self._box(part) for part in concept.parts])
             return np.array([parts[:, 0].max(axis=0), parts[:, 1].min(axis=0)])
-        if concept in self._rows:
-            return np.asarray(corners[self._rows[concept]], float)
-        if isinstance(concept, Some):
+        if concept in self.rows:
+            return np.asarray(corners[self.rows[concept]], float)
+        if isinstance(concept, Some) and not isinstance(concept.filler, Nominal):
             scale, shift = self._arrays["maps"][self._roles[concept.role]] if concept.role in self._roles else (1, 0)
             return np.asarray(self._box(concept.filler) * scale + shift).clip(0, 1)
-        above = self._logic.closure(basics_of(concept)) - {NOTHING}
-        lower, upper = self._box(conjunction(*(basic for basic in above if basic in self._rows)))
+        above = self.logic.closure(basics_of(concept)) - {NOTHING}
+        lower, upper = self._box(conjunction(*(basic for basic in above if basic in self.rows)))
         return np.array([lower, lower + (upper - lower) * self._prior(concept) ** (1 / lower.shape[-1])])
 
     @cached_property
@@ -140,11 +156,6 @@ class BoxSel(Boxes):
         return _rows(self._arrays["roles"])
 
 
-#: A side is a softplus of this width, so that boxes that do not meet still pull at each other in training.
-SOFTNESS = 0.002
-
-
-def load_boxes(arrays: Arrays | None, axioms: Axioms, stated: Sequence[Conditional], prior: Prior) -> Boxes:
-    """Without arrays, a model in which every concept is unseen."""
-    arrays = arrays or {"concepts": pack([THING]), "sides": np.zeros((1, 1, 1), np.float32)}
-    return (Cubes if "sides" in arrays else BoxSel)(arrays, axioms, stated, prior)
+def load_boxes(arrays: Arrays, axioms: Axioms, stated: Sequence[Conditional], population: Population) -> Boxes:
+    model = Cubes if "sides" in arrays else BoxSel
+    return model(arrays, axioms, stated, population)

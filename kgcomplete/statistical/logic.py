@@ -1,16 +1,17 @@
 """What follows with certainty, from the axioms and from shares of 0 and 1.
 
-A *basic* concept is a name or an `r some C`. Every concept is a set of basic ones: its conjuncts.
+A *basic* concept is a name or an `r some C`, which includes `r value a`.
+Every concept is a set of basic ones: its conjuncts.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import TypeAlias
 
-from kgcomplete.model.concepts import Concept, Conditional, Some, conjuncts
+from kgcomplete.model.concepts import And, Concept, Conditional, Some, conjuncts
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import NOTHING, THING
 
@@ -25,8 +26,19 @@ def basics_of(*concepts: Concept) -> Basics:
     return frozenset(part for concept in concepts for part in conjuncts(concept))
 
 
+def mentions(conditional: Conditional) -> Basics:
+    return basics_of(conditional.target, conditional.given) - {NOTHING}
+
+
 def is_certain(conditional: Conditional) -> bool:
     return conditional.lower == 1 or conditional.upper == 0
+
+
+def as_implication(certain: Conditional) -> tuple[Basics, Basics]:
+    """The body and the head. A share of 0 says that both sides together imply owl:Nothing."""
+    if certain.upper == 0:
+        return basics_of(certain.given, certain.target), basics_of(NOTHING)
+    return basics_of(certain.given), basics_of(certain.target)
 
 
 @dataclass(frozen=True)
@@ -46,56 +58,68 @@ class Logic:
         self.rules = [*axioms.rules, *filter(is_certain, stated)]
         self.implications = defaultdict[Concept, list[tuple[Basics, Basics]]](list)  # By each part of their body.
         self._rivals = defaultdict[Concept, list[Basics]](list)  # A concept excludes the rest of each such set.
-        partners = defaultdict[Concept, set[Concept]](set)
+        self._index_rules()
+        concepts = [concept for c in (*axioms.rules, *stated) for concept in (c.target, c.given)]
+        mentioned = list(existentials_in(concepts))
+        self.has_roles = bool(mentioned)
+        self._existentials = defaultdict[tuple[Term, Concept], set[Some]](set)  # By role and a part of the filler.
+        for some in (*mentioned, *existentials_in(others)):
+            first_part = next(iter(conjuncts(some.filler)), THING)
+            self._existentials[some.role, first_part].add(some)
+        self.closure = lru_cache(CACHED)(self._closure)
+        self.entails = lru_cache(CACHED)(self._entails)
+
+    def _index_rules(self) -> None:
+        disjoint = defaultdict[Concept, set[Concept]](set)
         for rule in self.rules:
-            body, head = basics_of(rule.given), basics_of(rule.target)
-            if rule.upper == 0:
-                body, head = body | head, basics_of(NOTHING)
+            body, head = as_implication(rule)
             if NOTHING in head and len(body) == 2:
                 for basic in body:
-                    partners[basic] |= body
+                    disjoint[basic] |= body
             else:
                 for basic in body or [THING]:
                     self.implications[basic].append((body, head))
-        for basic, pairs in partners.items():
-            self._rivals[basic].append(frozenset(pairs))
-        for group in axioms.exclusive:
+        for basic, others in disjoint.items():
+            self._rivals[basic].append(frozenset(others))
+        for group in self.axioms.exclusive:
             for basic in group:
                 self._rivals[basic].append(group)
-        self._existentials = defaultdict[tuple[Term, Concept], set[Some]](set)  # By role and a part of the filler.
-        mentioned = [*existentials_in(c for rule in (*axioms.rules, *stated) for c in (rule.target, rule.given))]
-        for some in (*mentioned, *existentials_in(others)):
-            self._existentials[some.role, (*conjuncts(some.filler), THING)[0]].add(some)
-        self.has_roles = bool(mentioned)
-        self.closure = lru_cache(CACHED)(self._closure)
-        self.entails = lru_cache(CACHED)(self._entails)
 
     def roles_above(self, role: Term) -> set[Term]:
         return {role, *self.axioms.super_roles.get(role, ())}
 
     def _successor(self, some: Some) -> Basics:
+        """What the existential says of the value: that it is in the filler and in the role's ranges."""
         ranges = [range for role in self.roles_above(some.role) for range in self.axioms.ranges.get(role, ())]
         return basics_of(some.filler, *ranges)
 
     def _closure(self, basics: Basics, depth: int = _DEPTH) -> Basics:
         """The basic concepts that hold of whatever is in all of `basics`. If nothing can be, owl:Nothing is one."""
-        found, waiting = set[Concept](), [THING, *basics]
+        found = set[Concept]()
+        waiting = [THING, *basics]
         while waiting:
-            if (basic := waiting.pop()) in found:
+            basic = waiting.pop()
+            if basic in found:
                 continue
             found.add(basic)
             for body, head in self.implications.get(basic, ()):
                 if body <= found:
                     waiting += head
             if isinstance(basic, Some):
-                successor = self._successor(basic)
-                filler = self.closure(successor, depth - 1) if depth else successor
-                waiting += filler & {NOTHING}
-                for key in ((role, part) for role in self.roles_above(basic.role) for part in (*filler, THING)):
-                    waiting += (some for some in self._existentials.get(key, ()) if basics_of(some.filler) <= filler)
+                waiting += self._wider_existentials(basic, depth)
         if any(len(group & found) > 1 for basic in found for group in self._rivals.get(basic, ())):
             found.add(NOTHING)
         return frozenset(found - {THING})
+
+    def _wider_existentials(self, some: Some, depth: int) -> Iterator[Concept]:
+        """Those with a wider role or filler, and owl:Nothing if the filler must be empty."""
+        successor = self._successor(some)
+        if depth:
+            successor = self.closure(successor, depth - 1)
+        if NOTHING in successor:
+            yield NOTHING
+        for key in product(self.roles_above(some.role), (*successor, THING)):
+            yield from (wider for wider in self._existentials.get(key, ()) if basics_of(wider.filler) <= successor)
 
     def is_empty(self, basics: Basics) -> bool:
         return NOTHING in self.closure(basics)
@@ -115,7 +139,9 @@ class Logic:
                 for some in closure
                 if isinstance(some, Some)
             )
-        return conjuncts(wanted) != (wanted,) and all(self.entails(basics, part) for part in conjuncts(wanted))
+        if isinstance(wanted, And):
+            return all(self.entails(basics, part) for part in wanted.parts)
+        return wanted == THING
 
     def certain_share(self, target: Concept, given: Concept) -> float | None:
         if self.is_empty(basics_of(target, given)):
@@ -124,14 +150,16 @@ class Logic:
 
     def rules_about(self, basics: Basics) -> list[Conditional]:
         """The rules that can have a part in the closure of `basics`."""
-        reach, waiting = set[Concept](), [basics]
+        reach = set[Concept]()
+        waiting = [basics]
         while waiting:
             new = self.closure(waiting.pop()) - reach
             reach |= new
             waiting += (self._successor(some) for some in new if isinstance(some, Some))
-        pairs = (pair for group in self.axioms.exclusive for pair in combinations(sorted(group & reach, key=str), 2))
-        fired = (rule for rule in self.rules if basics_of(rule.given, rule.target) <= reach)
-        return [*fired, *(Conditional(a, b, 0.0, 0.0) for a, b in pairs)]
+        rules = [rule for rule in self.rules if basics_of(rule.given, rule.target) <= reach]
+        for group in self.axioms.exclusive:
+            rules += (Conditional(a, b, 0.0, 0.0) for a, b in combinations(sorted(group & reach, key=str), 2))
+        return rules
 
     def limited_to(self, rules: Sequence[Conditional]) -> "Logic":
         return Logic(replace(self.axioms, rules=rules, exclusive=()))

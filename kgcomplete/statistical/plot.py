@@ -19,20 +19,22 @@ _SIDE, _MARGIN, _LINE = 480, 20, 22
 
 def draw(labels: Mapping[Concept, str], estimate: Callable[[Concept, Concept], float | None]) -> str:
     """An SVG picture, which states how far its areas are from the estimate of (D | C) for every two concepts."""
-    concepts, names = list(labels), ["".join(filter(str.isprintable, label)) for label in labels.values()]
+    concepts = list(labels)
     if not 2 <= len(concepts) <= MAX_CONCEPTS:
         raise RequestError(f"A plot shows from 2 to {MAX_CONCEPTS} concepts, not {len(concepts)}.")
-    for concept in concepts:
-        if estimate(concept, concept) is None:
-            raise RequestError(f"{labels[concept]} is empty, so it has no box.")
+    names = ["".join(filter(str.isprintable, label)) for label in labels.values()]
     wanted = np.array([[estimate(target, given) for target in concepts] for given in concepts], float)
+    for given, target in np.argwhere(np.isnan(wanted)):
+        raise RequestError(f"There is no estimate for ({names[target]} | {names[given]}), so nothing can be drawn.")
     random = np.random.default_rng(0)
-    corners = min((_fit(wanted, random) for _ in range(_STARTS)), key=lambda c: abs(_shares(c) - wanted).sum())
-    errors = {(c, d): abs(_shares(corners) - wanted)[c, d] for c, d in permutations(range(len(concepts)), 2)}
-    c, d = max(errors, key=errors.__getitem__)
+    fits = [_fit(wanted, random) for _ in range(_STARTS)]
+    corners = min(fits, key=lambda fit: abs(_shares(fit) - wanted).sum())
+    drawn = _shares(corners)
+    errors = {pair: abs(drawn[pair] - wanted[pair]) for pair in permutations(range(len(concepts)), 2)}
+    given, target = worst = max(errors, key=errors.__getitem__)
     captions = [
         f"The drawn shares differ from the answers by {np.mean(list(errors.values())):.3f} on average.",
-        f"The furthest is ({names[d]} | {names[c]}): drawn {_shares(corners)[c, d]:.3f}, answer {wanted[c, d]:.3f}.",
+        f"The furthest is ({names[target]} | {names[given]}): drawn {drawn[worst]:.3f}, answer {wanted[worst]:.3f}.",
     ]
     return _svg(corners, names, captions)
 
@@ -67,9 +69,11 @@ def _fit(wanted: Array, random: np.random.Generator) -> Array:
 
 def _svg(corners: Array, names: list[str], captions: list[str]) -> str:
     lower, upper = _MARGIN + _SIDE * (corners - corners.min(axis=(0, 1))) / np.ptp(corners, axis=(0, 1))
-    shapes, legend = [], 2 * _MARGIN + _SIDE
+    legend = 2 * _MARGIN + _SIDE
+    shapes = []
     for i in np.argsort(-(upper - lower).prod(axis=1)):
-        (x, y), (width, height) = lower[i], upper[i] - lower[i]
+        x, y = lower[i]
+        width, height = upper[i] - lower[i]
         paint = f'fill="{_COLOURS[i]}" fill-opacity="0.2" stroke="{_COLOURS[i]}" stroke-width="2"'
         shapes += [
             f'<rect x="{x:.1f}" y="{y:.1f}" width="{width:.1f}" height="{height:.1f}" {paint}>'

@@ -1,79 +1,122 @@
-"""Answers: an estimate from the boxes, held between the bounds, beside the counted share."""
+"""Answers: the count where many members are known, the boxes where few are, and both held between the bounds."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from statistics import median
 
-from kgcomplete.model.answer import Answer
-from kgcomplete.model.concepts import Concept, Conditional, Some, conjuncts
+from kgcomplete.model.answer import Answer, Basis
+from kgcomplete.model.concepts import Concept, Conditional
 from kgcomplete.model.inference import Arrays
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import NOTHING, THING
 from kgcomplete.statistical.axioms import axioms_of
-from kgcomplete.statistical.bounds import Bounds, Theory
+from kgcomplete.statistical.bounds import Bounds, TBox
 from kgcomplete.statistical.boxes import load_boxes
 from kgcomplete.statistical.counting import Population
-from kgcomplete.statistical.logic import Logic, basics_of, existentials_in
+from kgcomplete.statistical.logic import Logic
+from kgcomplete.statistical.plausible import World
 from kgcomplete.statistical.programs import FINEST
+from kgcomplete.statistical.support import Support
+
+_MANY = 30  # From this many members on, the count stands alone.
+_BOXES_WEIGHT = 1.5  # The members that the boxes count for beside very few. It fades until there are many.
+_FIXED = 1e-4  # Bounds this close together leave nothing to estimate.
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    share: float | None
+    basis: Basis
+    likely: tuple[float, float] | None = None
 
 
 class Reasoner:
-    """The bounds rest on `graph` and `stated`, which may be newer than `model`."""
+    """Counts and bounds rest on `graph` and `stated`, which may be newer than `model`."""
 
     def __init__(self, graph: Snapshot, stated: Sequence[Conditional], model: Arrays | None) -> None:
-        axioms = axioms_of(graph)
-        self.theory, self._population = Theory(Logic(axioms, stated), stated), Population(graph)
-        self._boxes = load_boxes(model, axioms, stated, self._population.share_of_parents)
-        self._terms, self._fitted = graph.terms, model is not None
-        concepts = {concept for c in (*axioms.rules, *stated) for concept in (c.target, c.given)}
-        existentials = set(existentials_in(concepts))
-        basics = basics_of(*concepts, *(some.filler for some in existentials)).union(*axioms.exclusive)
-        self.roles = {some.role for some in existentials}
-        self.classes = {basic for basic in basics if isinstance(basic, str)} | {THING, NOTHING}
-        self.classes.update(graph.terms[id] for id in graph.classes)
+        axioms = graph.derive(axioms_of)
+        self.tbox = TBox(Logic(axioms, stated), stated)
+        self.theory = self.tbox  # Its former name, which `KnowledgeBase.check` still uses.
+        self.population = Population(graph)
+        self._boxes = load_boxes(model, axioms, stated, self.population) if model else None
+        self._support = Support(self._boxes, self.population, self.tbox) if self._boxes else None
 
-    def unknown(self, *concepts: Concept) -> Iterator[tuple[Term, str]]:
-        """The names that are not known to be what they are used as: a "class" or a "property"."""
-        for part in (part for concept in concepts for part in conjuncts(concept)):
-            if isinstance(part, Some):
-                if part.role not in self.roles and part.role not in self._terms:
-                    yield part.role, "property"
-                yield from self.unknown(part.filler)
-            elif part not in self.classes:
-                yield str(part), "class"
-
-    def estimate(self, target: Concept, given: Concept) -> float | None:
-        bounds = self.theory.bounds(target, given)
+    def estimate(self, target: Concept, given: Concept, world: World | None = None) -> Estimate:
+        """Of the share in the graph or, with a `world`, of the share that guesses suggest."""
+        bounds = self.tbox.bounds(target, given)
         if bounds.empty:
-            return None
-        counted = None if self._fitted else self._population.count(target, given)
-        return _within(bounds, counted.share if counted else median(self._boxes.shares(target, given)))
+            return Estimate(None, Basis.EMPTY)
+        if bounds.upper - bounds.lower < _FIXED:
+            estimate = Estimate((bounds.lower + bounds.upper) / 2, self._basis_of_bounds(target, given))
+        elif world and (likely := world.share(target, given)):
+            share = self._smoothed(target, given, likely.share, likely.size).share
+            assert share is not None
+            estimate = Estimate(share, Basis.GUESSES, (min(likely.lower, share), max(likely.upper, share)))
+        elif count := self.population.count(target, given):
+            estimate = self._smoothed(target, given, count.share, count.size)
+        elif shares := self._in_boxes(target, given):
+            estimate = Estimate(median(shares), Basis.BOXES)
+        elif bounds.upper - bounds.lower < 1:
+            estimate = Estimate((bounds.lower + bounds.upper) / 2, Basis.STATED)
+        else:
+            return Estimate(None, Basis.NOTHING)
+        if world and not estimate.likely:
+            estimate = replace(estimate, likely=(bounds.lower, bounds.upper))
+        return _held_within(bounds, estimate)
 
-    def answer(self, query: str, target: Concept, given: Concept) -> Answer:
-        bounds, shares = self.theory.bounds(target, given), self._boxes.shares(target, given)
-        spread = (_within(bounds, shares[0]), _within(bounds, shares[-1]))
-        notes = {
-            "The condition is empty: the axioms and conditionals leave it no members.": bounds.empty,
-            "Some conditionals contradict each other. 'kgcomplete check' names them.": bounds.contradictory,
-            f"As written, the shares contradict each other, so each was widened by {bounds.tolerance:g}.": (
-                bounds.tolerance > FINEST and not bounds.contradictory
-            ),
-            "No boxes are fitted, so the estimate is rough. Run 'kgcomplete complete'.": (
-                not (self._fitted or bounds.empty) and bounds.lower < bounds.upper
-            ),
-        }
+    def answer(self, query: str, target: Concept, given: Concept, world: World | None = None) -> Answer:
+        bounds = self.tbox.bounds(target, given)
+        estimate = self.estimate(target, given, world)
+        shares = [] if bounds.empty else self._in_boxes(target, given)
+        likely_lower, likely_upper = estimate.likely or (None, None)
         return Answer(
             query,
-            self.estimate(target, given),
+            estimate.share,
             bounds.lower,
             bounds.upper,
             bounds.exact,
             bounds.tolerance,
-            spread if self._fitted and not bounds.empty else None,
-            self._population.count(target, given),
-            tuple(note for note, applies in notes.items() if applies),
+            spread=(bounds.clamp(min(shares)), bounds.clamp(max(shares))) if shares else None,
+            counted=self.population.count(target, given),
+            notes=tuple(self._notes(bounds, estimate.basis)),
+            basis=estimate.basis,
+            likely_lower=likely_lower,
+            likely_upper=likely_upper,
         )
 
+    def _smoothed(self, target: Concept, given: Concept, share: float, size: float) -> Estimate:
+        """The share among `size` members, with the boxes as a prior where these are few (an m-estimate)."""
+        if size >= _MANY or not (shares := self._in_boxes(target, given)):
+            return Estimate(share, Basis.COUNT)
+        weight = _BOXES_WEIGHT * (1 - size / _MANY)
+        return Estimate((size * share + weight * median(shares)) / (size + weight), Basis.COUNT_AND_BOXES)
 
-def _within(bounds: Bounds, share: float) -> float:
-    return min(max(share, bounds.lower), bounds.upper)
+    def _in_boxes(self, target: Concept, given: Concept) -> list[float]:
+        """The share in each fitted model, or none if what they were fitted to says nothing of it."""
+        if self._boxes and self._support and self._support.covers(target, given):
+            return self._boxes.shares(target, given)
+        return []
+
+    def _basis_of_bounds(self, target: Concept, given: Concept) -> Basis:
+        return Basis.STATED if self.tbox.without_stated.certain_share(target, given) is None else Basis.AXIOMS
+
+    def _notes(self, bounds: Bounds, basis: Basis) -> Iterator[str]:
+        if basis == Basis.EMPTY:
+            yield "The condition is empty: the axioms and conditionals leave it no members."
+        if basis == Basis.NOTHING:
+            yield "Nothing supports an estimate: the condition has no known members, and no share bounds the answer."
+        if bounds.contradictory:
+            yield "Some conditionals contradict each other. 'kgcomplete check' names them."
+        elif bounds.tolerance > FINEST:
+            yield f"As written, the shares contradict each other, so each was widened by {bounds.tolerance:g}."
+
+
+def _held_within(bounds: Bounds, estimate: Estimate) -> Estimate:
+    """Stated shares overrule everything else."""
+    assert estimate.share is not None
+    share = bounds.clamp(estimate.share)
+    if abs(share - estimate.share) > _FIXED:
+        return Estimate(share, Basis.STATED, estimate.likely and (bounds.lower, bounds.upper))
+    if not estimate.likely:
+        return Estimate(share, estimate.basis)
+    lower, upper = estimate.likely
+    return Estimate(share, estimate.basis, (bounds.clamp(lower), bounds.clamp(upper)))

@@ -1,6 +1,7 @@
-"""Fitting boxes to conditionals, in torch. The models of an ensemble are fitted side by side, in one tensor."""
+"""Fitting boxes to conditionals, in torch. The models of an ensemble are fitted together, in one tensor."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag, logsigmoid, softplus
 
-from kgcomplete.model.concepts import And, Concept, Conditional, conjuncts
+from kgcomplete.model.concepts import And, Concept, Conditional, Nominal, conjuncts
 from kgcomplete.model.inference import Arrays
 from kgcomplete.model.vocabulary import THING
 from kgcomplete.statistical.boxes import SOFTNESS, Array, pack
@@ -19,45 +20,58 @@ from kgcomplete.statistical.starts import closures, volumes_of
 
 Bags: TypeAlias = tuple[Tensor, Tensor]  # A sparse matrix of ones: its columns, and where each row starts.
 
-_DIMENSIONS = 16  # Of the paper's model.
+_MODELS = 3  # Of the paper's kind.
+_DIMENSIONS = 16
 
 
-class Lesson:
-    """Weighted conditionals, and the most steps to spend on them.
+@dataclass(frozen=True)
+class Schedule:
+    rate: float
+    close_enough: float  # The mean error at which training winds down.
+    shrinkage: float = 0  # How strongly a concept's sides in different cubes are drawn together.
 
-    A `cautious` lesson takes smaller steps, ends sooner, and draws a concept's sides in different cubes together.
-    """
 
-    def __init__(self, weights: Mapping[Conditional, float], steps: int, *, cautious: bool) -> None:
-        self.conditionals, self._steps = list(weights), steps
-        self.rate, self._close_enough, self._shrinkage = (0.2, 0.0035, 0.06) if cautious else (0.35, 0.001, 0.0)
+CLOSE_FIT = Schedule(rate=0.35, close_enough=0.001)
+REGULARISED = Schedule(rate=0.2, close_enough=0.0035, shrinkage=0.06)
+_BOXSEL = Schedule(rate=0.1, close_enough=0.001)
+
+
+class Objective:
+    """Weighted conditionals that the shares of a model should satisfy."""
+
+    def __init__(self, weights: Mapping[Conditional, float]) -> None:
+        self.conditionals = list(weights)
         self._weights = torch.tensor(list(weights.values()), dtype=torch.float32)
-        self._limits = torch.tensor([(c.lower, c.upper) for c in weights], dtype=torch.float32).T[..., None]
-        self._error = 1.0
+        self._lower = torch.tensor([[c.lower] for c in weights], dtype=torch.float32)
+        self._upper = torch.tensor([[c.upper] for c in weights], dtype=torch.float32)
 
-    def distance(self, shares: Tensor) -> Tensor:
-        """How far shares of the shape (conditionals, models) lie outside their intervals."""
-        nearest = shares.detach().clamp(*self._limits)
-        self._error = float((shares.detach() - nearest).abs().mean())
-        return (self._weights @ (_root(shares) - _root(nearest)).square()).sum()
+    def loss_and_error(self, shares: Tensor) -> tuple[Tensor, float]:
+        """How far shares of the shape (conditionals, models) lie outside their intervals: weighted, and on average."""
+        nearest = shares.detach().clamp(self._lower, self._upper)
+        loss = (self._weights @ (_root(shares) - _root(nearest)).square()).sum()
+        return loss, float((shares.detach() - nearest).abs().mean())
 
-    def minimise(self, loss: Callable[[Tensor], Tensor], start: Array, rate: float) -> Tensor:
-        """Adam, with a falling rate. Importing torch.optim takes longer than fitting a small model."""
-        parameters = torch.tensor(start, dtype=torch.float32, requires_grad=True)
-        mean, square = torch.zeros_like(parameters), torch.zeros_like(parameters)
-        step, last = 0, self._steps
-        while (step := step + 1) <= last:
-            [gradient] = torch.autograd.grad(loss(parameters), parameters)
-            if self._error < self._close_enough:
-                last = min(last, round(1.3 * step) + 10)
-            if self._shrinkage:
-                deviations = parameters.data - parameters.data.mean(-1, keepdim=True)
-                gradient += self._shrinkage * gradient.abs().mean(-1, keepdim=True) * deviations
-            mean.lerp_(gradient, 0.1)
-            square.mul_(0.99).addcmul_(gradient, gradient, value=0.01)
-            size = rate * min(1, 3 - 3 * (step - 1) / last) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            parameters.data.addcdiv_(mean, square.sqrt().add_(1e-7), value=-size)
-        return parameters.detach()
+
+def _minimise(
+    evaluate: Callable[[Tensor], tuple[Tensor, float]], start: Array, schedule: Schedule, steps: int
+) -> Tensor:
+    """Adam, with a rate that falls to zero over the last third. `evaluate` gives the loss and the mean error."""
+    parameters = torch.tensor(start, dtype=torch.float32, requires_grad=True)
+    optimiser = torch.optim.Adam([parameters], betas=(0.9, 0.99), eps=1e-7, fused=True)
+    step = 0
+    while step < steps:
+        loss, error = evaluate(parameters)
+        [gradient] = torch.autograd.grad(loss, parameters)
+        if error < schedule.close_enough:
+            steps = min(steps, round(1.3 * step) + 11)
+        if schedule.shrinkage:
+            deviations = parameters.detach() - parameters.detach().mean(-1, keepdim=True)
+            gradient += schedule.shrinkage * gradient.abs().mean(-1, keepdim=True) * deviations
+        parameters.grad = gradient.contiguous()
+        optimiser.param_groups[0]["lr"] = schedule.rate * min(1, 3 * (1 - step / steps))
+        optimiser.step()
+        step += 1
+    return parameters.detach()
 
 
 def _root(shares: Tensor) -> Tensor:
@@ -75,77 +89,97 @@ class _Volumes(torch.autograd.Function):
     def forward(context: Any, sides: Tensor, sets: Bags, transposed: Bags) -> Tensor:
         logs = embedding_bag(sets[0], sides.detach().flatten(1), sets[1], mode="sum")
         # Smaller volumes would lead to denormal floats, which are slow.
-        context.boxes, context.transposed = logs.clamp_(min=-50).exp_().view(-1, *sides.shape[1:]), transposed
+        context.boxes = logs.clamp_(min=-50).exp_().view(-1, *sides.shape[1:])
+        context.transposed = transposed
         volumes: Tensor = context.boxes.sum(-1)
         return volumes
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        boxes, (sets, offsets) = context.boxes.mul_(gradient[..., None]), context.transposed
+        boxes = context.boxes.mul_(gradient[..., None])
+        sets, offsets = context.transposed
         return embedding_bag(sets, boxes.flatten(1), offsets, mode="sum").view(-1, *boxes.shape[1:]), None, None
 
 
-def fit_cubes(lesson: Lesson, logic: Logic, concepts: Sequence[Concept], start: Array) -> Arrays:
+def fit_cubes(
+    objective: Objective, logic: Logic, concepts: Sequence[Concept], start: Array, schedule: Schedule, steps: int
+) -> Arrays:
     """`start` holds logits, in the shape (concepts, models, cubes). The first concept is owl:Thing."""
-    sets, *places = volumes_of(logic, lesson.conditionals)
-    matrix, (both, given) = closures(logic, sets, concepts), map(torch.tensor, places)
-    bags = [(torch.tensor(m.indices), torch.tensor(m.indptr[:-1])) for m in (matrix, csr_array(matrix.T))]
+    sets, *places = volumes_of(logic, objective.conditionals)
+    numerators, denominators = map(torch.tensor, places)
+    implied = closures(logic, sets, concepts)
+    bags = [(torch.tensor(m.indices), torch.tensor(m.indptr[:-1])) for m in (implied, csr_array(implied.T))]
 
     def sides(logits: Tensor) -> Tensor:
         return torch.cat([logits[:1].log_softmax(-1), logsigmoid(logits[1:])])
 
-    def loss(logits: Tensor) -> Tensor:
+    def evaluate(logits: Tensor) -> tuple[Tensor, float]:
         volumes = _Volumes.apply(sides(logits), *bags)  # type: ignore[no-untyped-call]
-        return lesson.distance(volumes.index_select(0, both) / volumes.index_select(0, given))
+        return objective.loss_and_error(volumes.index_select(0, numerators) / volumes.index_select(0, denominators))
 
-    return {"concepts": pack(concepts), "sides": sides(lesson.minimise(loss, start, lesson.rate)).numpy()}
+    return {"concepts": pack(concepts), "sides": sides(_minimise(evaluate, start, schedule, steps)).numpy()}
 
 
-def fit_boxsel(lesson: Lesson, concepts: Sequence[Concept], random: np.random.Generator) -> Arrays:
+def fit_boxsel(objective: Objective, concepts: Sequence[Concept], random: np.random.Generator, steps: int) -> Arrays:
     """Each complex concept gets a box of its own, held equal to the intersection or the image that defines it.
 
-    Boxes have the shape (concepts, 2, models, dimensions). The first concept is owl:Thing.
+    `r value a` is fitted like a name. Boxes have the shape (concepts, 2, models, dimensions). The first concept is
+    owl:Thing.
     """
-    sides = [concept for c in lesson.conditionals for concept in (c.target, c.given)]
-    somes = list(dict.fromkeys(existentials_in([*concepts, *sides])))
-    wholes = [*concepts, *sides, *somes, *(some.filler for some in somes)]
-    rows = {c: row for row, c in enumerate(dict.fromkeys(x for c in wholes for x in (c, *conjuncts(c))))}
-    ands = [concept for concept in rows if isinstance(concept, And)]
-    roles = {role: row for row, role in enumerate(dict.fromkeys([THING, *(some.role for some in somes)]))}
-    width = max((len(concept.parts) for concept in ands), default=1)
+    targets = [c.target for c in objective.conditionals]
+    givens = [c.given for c in objective.conditionals]
+    mentioned = [*concepts, *targets, *givens]
+    existentials = list(dict.fromkeys(existentials_in(mentioned)))
+    images = [some for some in existentials if not isinstance(some.filler, Nominal)]
+    fillers = [some.filler for some in images]
+    rows: dict[Concept, int] = {}
+    for concept in (*mentioned, *existentials, *fillers):
+        for boxed in (concept, *conjuncts(concept)):
+            rows.setdefault(boxed, len(rows))
+    intersections = [concept for concept in rows if isinstance(concept, And)]
+    roles = {role: row for row, role in enumerate(dict.fromkeys([THING, *(some.role for some in images)]))}
 
     def picker(chosen: Sequence[Concept]) -> Callable[[Tensor], Tensor]:
         places = torch.tensor([rows[concept] for concept in chosen], dtype=torch.long)
         return lambda values: values.index_select(0, places)
 
-    targets, givens, defined = picker(sides[::2]), picker(sides[1::2]), picker([*ands, *somes])
-    parts = [picker([concept.parts[i % len(concept.parts)] for concept in ands]) for i in range(width)]
-    fillers, role_of = picker([s.filler for s in somes]), torch.tensor([roles[s.role] for s in somes], dtype=torch.long)
+    of_targets = picker(targets)
+    of_givens = picker(givens)
+    of_fillers = picker(fillers)
+    of_defined = picker([*intersections, *images])
+    # A shorter intersection repeats its parts, so that all have the same number.
+    width = max((len(concept.parts) for concept in intersections), default=1)
+    of_parts = [picker([concept.parts[i % len(concept.parts)] for concept in intersections]) for i in range(width)]
+    role_rows = torch.tensor([roles[some.role] for some in images], dtype=torch.long)
 
     def model(parameters: Tensor) -> tuple[Tensor, Tensor]:
-        (place, size), (scale, shift) = parameters[: len(rows)].unbind(1), parameters[len(rows) :].unbind(1)
+        place, size = parameters[: len(rows)].unbind(1)
+        scale, shift = parameters[len(rows) :].unbind(1)
         side = torch.cat([torch.ones_like(size[:1]), (size[1:] + 2).sigmoid()])
         lower = place.sigmoid() * (1 - side)
         return torch.stack([lower, lower + side], 1), torch.stack([(scale / 10).exp(), shift / 10], 1)
 
-    def loss(parameters: Tensor) -> Tensor:
+    def evaluate(parameters: Tensor) -> tuple[Tensor, float]:
         boxes, maps = model(parameters)
-        scale, shift = maps.index_select(0, role_of).split(1, 1)
-        meant = torch.cat(
-            [reduce(_meet, (part(boxes) for part in parts)), (fillers(boxes) * scale + shift).clamp(0, 1)]
-        )
-        volumes, common = _log_volume(boxes), _log_volume(_meet(meant, defined(boxes)))
-        unequal = 2 - _share(common, _log_volume(meant)) - _share(common, defined(volumes))
-        shares = _share(_log_volume(_meet(targets(boxes), givens(boxes))), givens(volumes))
-        return lesson.distance(shares) + unequal.square().sum()
+        volumes = _log_volume(boxes)
+        scale, shift = maps.index_select(0, role_rows).split(1, 1)
+        met = reduce(_meet, (of_part(boxes) for of_part in of_parts))
+        mapped = (of_fillers(boxes) * scale + shift).clamp(0, 1)
+        definitions = torch.cat([met, mapped])
+        common = _log_volume(_meet(definitions, of_defined(boxes)))
+        unequal = 2 - _share(common, _log_volume(definitions)) - _share(common, of_defined(volumes))
+        shares = _share(_log_volume(_meet(of_targets(boxes), of_givens(boxes))), of_givens(volumes))
+        loss, error = objective.loss_and_error(shares)
+        return loss + unequal.square().sum(), error
 
-    start = random.normal(0, 0.5, (len(rows) + len(roles), 2, 3, _DIMENSIONS))
-    corners, maps = (tensor.numpy() for tensor in model(lesson.minimise(loss, start, rate=0.1)))
-    return {"concepts": pack(list(rows)), "corners": corners, "roles": pack(list(roles)), "maps": maps}
+    start = random.normal(0, 0.5, (len(rows) + len(roles), 2, _MODELS, _DIMENSIONS))
+    corners, maps = model(_minimise(evaluate, start, _BOXSEL, steps))
+    return {"concepts": pack(list(rows)), "corners": corners.numpy(), "roles": pack(list(roles)), "maps": maps.numpy()}
 
 
 def _meet(a: Tensor, b: Tensor) -> Tensor:
-    (a_lower, a_upper), (b_lower, b_upper) = a.unbind(1), b.unbind(1)
+    a_lower, a_upper = a.unbind(1)
+    b_lower, b_upper = b.unbind(1)
     return torch.stack([a_lower + (b_lower - a_lower).relu(), a_upper - (a_upper - b_upper).relu()], 1)
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgcomplete.model.concepts import Conditional, Some, conjunction
+from kgcomplete.model.concepts import Conditional, Some, conjunction, has_value
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.vocabulary import NAMES, THING
 from kgcomplete.reading import read_bytes
@@ -12,6 +12,7 @@ from kgcomplete.reading.conditionals import read_conditional_table, read_sel
 from kgcomplete.reading.names import concept_namer
 
 A, B, C, R = (f"<http://e.org/#{name}>" for name in "ABCr")
+SEVEN = '"7"^^<http://www.w3.org/2001/XMLSchema#integer>'
 PREFIX = "PREFIX : <http://e.org/#>\n"
 TURTLE = "@prefix : <http://e.org/#> . @prefix kgc: <urn:kgcomplete:> . @prefix owl: <http://www.w3.org/2002/07/owl#> ."
 seeded = settings(max_examples=200, derandomize=True, deadline=None, database=None)
@@ -29,6 +30,15 @@ def read(text, name):
         ("(:r some :A and :B | :C)[1]", Conditional(conjunction(Some(R, A), B), C, 1, 1)),
         ("(:r some (:A and :B) | owl:Thing)[0]", Conditional(Some(R, conjunction(A, B)), THING, 0, 0)),
         ("((:A) | :r some :r some Thing)[.5]", Conditional(A, Some(R, Some(R, THING)), 0.5, 0.5)),
+        ("(:r value :A and :B | :C)[1]", Conditional(conjunction(has_value(R, A), B), C, 1, 1)),
+        (
+            '(r value "a ] # b"@EN | r value 07)[1]',
+            Conditional(has_value(R, '"a ] # b"@en'), has_value(R, SEVEN), 1, 1),
+        ),
+        (
+            "(net value | value added)[1]",
+            Conditional("<http://e.org/#net%20value>", "<http://e.org/#value%20added>", 1, 1),
+        ),
         (f"({A} and B)[0.5]", Conditional(conjunction(A, B), THING, 0.5, 0.5)),
     ],
 )
@@ -47,6 +57,8 @@ def test_a_line_is_read(line, expected):
         ("(:A or :B | :C)[1]", "'or' is not part of EL"),
         ("(not :A | :C)[1]", "'not' is not part of EL"),
         ("(not A | A)[0]", "not part of EL"),
+        ('(:r value "a"@1 | :B)[1]', "not a valid literal"),
+        ("(:r value | :B)[1]", "Expected a name"),
         ("(:A | :B[1]", r"Expected '\)'"),
         ("(ex:A | :B)[1]", "prefix of ex:A is not declared"),
         ("(<A> | :B)[1]", "not an IRI"),
@@ -117,7 +129,7 @@ def test_bad_rdf_is_refused(rest, cause):
 
 
 concepts = st.recursive(
-    st.sampled_from([A, B, C, THING]),
+    st.sampled_from([A, B, C, THING, has_value(R, A), has_value(R, SEVEN), has_value(R, r'"\\ \" | <a> and\n"@en')]),
     lambda inner: st.builds(Some, st.just(R), inner) | st.builds(conjunction, inner, inner),
     max_leaves=8,
 )
@@ -130,7 +142,8 @@ def test_what_is_written_is_read_back(target, condition, a, b):
     assert read_sel(str(conditional), "a.sel")[0] == (conditional,)
 
 
-PIECES = [*"()[]|,<>'\"#:% \n\0\ud800⊓", ":A", A, " and ", " some ", " or ", "not ", "0.4", "1e999", "PREFIX ", "Thing"]
+PIECES = [*"()[]|,<>'\"#:%@\\ \n\0\ud800⊓", ":A", A, "0.4", "1e999", "PREFIX ", "Thing", "^^"]
+PIECES += [" and ", " some ", " value ", " or ", "not "]
 noise = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8).map("".join)
 
 
@@ -138,7 +151,7 @@ noise = st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=8).map(
 @given(noise, noise, noise)
 def test_any_text_is_read_or_clearly_refused(a, b, c):
     found = []
-    for text in (a + b + c, f"({a} | {b})[{c}]", f"({a} | :A)[1]", f"PREFIX {a}: <{b}>"):
+    for text in (a + b + c, f"({a} | {b})[{c}]", f"({a} | :A)[1]", f'(:r value "{a}"{b})[1]', f"PREFIX {a}: <{b}>"):
         with suppress(InputError):
             found += read_sel(PREFIX + text, "a.sel")[0]
     for header in (["target", "given", "probability"], [a, b, c]):

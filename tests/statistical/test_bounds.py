@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from kgcomplete.model.concepts import And, Conditional, Some, conjunction
+from kgcomplete.model.concepts import And, Conditional, Nominal, Some, conjunction, has_value
 from kgcomplete.model.vocabulary import THING
 from kgcomplete.reading.conditionals import read_sel
-from kgcomplete.statistical.bounds import Theory
+from kgcomplete.statistical.bounds import TBox
 from kgcomplete.statistical.grounds import contradictions, grounds, partly_tested
 from kgcomplete.statistical.logic import Axioms, Logic
 
@@ -21,8 +21,8 @@ def lines(text):
     return read_sel(text.replace(";", "\n"), "test")[0]
 
 
-def theory_of(stated):
-    return Theory(Logic(Axioms(), stated), stated)
+def tbox_of(stated):
+    return TBox(Logic(Axioms(), stated), stated)
 
 
 def sides(question):
@@ -31,10 +31,10 @@ def sides(question):
 
 
 def bounds(stated, question):
-    return theory_of(lines(stated)).bounds(*sides(question))
+    return tbox_of(lines(stated)).bounds(*sides(question))
 
 
-class World:
+class RandomPopulation:
     """A random population, with one role."""
 
     def __init__(self, seed, classes, roles):
@@ -49,6 +49,8 @@ class World:
         if isinstance(concept, Some):
             fillers = self.members(concept.filler)
             return {s for s, o in self.links if o in fillers}
+        if isinstance(concept, Nominal):
+            return {int(concept.individual)}
         return self.classes.get(concept, self.everyone)
 
     def concept(self, depth=3):
@@ -56,6 +58,8 @@ class World:
             return conjunction(self.concept(depth - 1), self.concept(depth - 1))
         if kind < 0.4 and self.roles:
             return Some("<a:r>", self.concept(depth - 1))
+        if kind < 0.5 and self.roles:
+            return has_value("<a:r>", str(self.chance.randrange(3)))
         return self.chance.choice([THING, *self.classes])
 
     def fact(self, slack=0):
@@ -71,10 +75,10 @@ class World:
 @seeded
 @given(st.integers(), st.sampled_from([3, 6, 25]), st.booleans())
 def test_the_true_share_lies_within_the_bounds(seed, classes, roles):
-    world = World(seed, classes, roles)
-    theory = theory_of(world.facts(6 * classes))
+    world = RandomPopulation(seed, classes, roles)
+    tbox = tbox_of(world.facts(6 * classes))
     for true in (world.fact() for _ in range(6)):
-        found = theory.bounds(true.target, true.given)
+        found = tbox.bounds(true.target, true.given)
         assert found.lower - 1e-7 <= true.lower <= found.upper + 1e-7
         assert not (found.empty or found.contradictory or found.tolerance > 1e-6)
 
@@ -82,7 +86,7 @@ def test_the_true_share_lies_within_the_bounds(seed, classes, roles):
 @seeded
 @given(st.integers(), st.integers(1, 15))
 def test_small_bounds_are_those_of_the_program_over_all_atoms(seed, count):
-    world = World(seed, 5, roles=False)
+    world = RandomPopulation(seed, 5, roles=False)
     stated, asked = world.facts(count), world.fact()
     atoms = [{THING, *itertools.compress(world.classes, bits)} for bits in itertools.product((0, 1), repeat=5)]
 
@@ -94,7 +98,7 @@ def test_small_bounds_are_those_of_the_program_over_all_atoms(seed, count):
     rows += [inside(c.given, c.target) - c.upper * inside(c.given) for c in stated]
     both, base = inside(asked.given, asked.target), inside(asked.given)
     expected = [sign * linprog(sign * both, rows, [0] * len(rows), [base], [1]).fun for sign in (1, -1)]
-    found = theory_of(stated).bounds(asked.target, asked.given)
+    found = tbox_of(stated).bounds(asked.target, asked.given)
     assert found.exact
     assert [found.lower, found.upper] == pytest.approx(expected, abs=1e-4)
 
@@ -102,13 +106,13 @@ def test_small_bounds_are_those_of_the_program_over_all_atoms(seed, count):
 @seeded
 @given(st.integers())
 def test_the_grounds_alone_give_the_bound(seed):
-    world = World(seed, 4, roles=False)
-    theory, asked = theory_of(world.facts(10)), world.fact()
+    world = RandomPopulation(seed, 4, roles=False)
+    tbox, asked = tbox_of(world.facts(10)), world.fact()
     question = asked.target, asked.given
-    for side, conditionals in zip(("lower", "upper"), grounds(theory, *question), strict=True):
-        assert set(conditionals) <= set(theory.stated)
-        alone = getattr(theory_of(conditionals).bounds(*question), side)
-        assert alone == pytest.approx(getattr(theory.bounds(*question), side), abs=1e-4)
+    for side, conditionals in zip(("lower", "upper"), grounds(tbox, *question), strict=True):
+        assert set(conditionals) <= set(tbox.stated)
+        alone = getattr(tbox_of(conditionals).bounds(*question), side)
+        assert alone == pytest.approx(getattr(tbox.bounds(*question), side), abs=1e-4)
 
 
 def test_modus_ponens_is_tight():
@@ -140,7 +144,7 @@ def test_rounded_shares_are_widened_and_are_no_contradiction():
     stated = "(A)[33.4%]; (B)[33.4%]; (C)[33.3%]; (A | B)[0]; (A | C)[0]; (B | C)[0]"
     found = bounds(stated, "(A)")
     assert (found.lower, found.upper, found.tolerance) == pytest.approx((0.3335, 0.334, 0.0005))
-    assert not list(contradictions(theory_of(lines(stated))))
+    assert not list(contradictions(tbox_of(lines(stated))))
 
 
 @pytest.mark.parametrize("padding", [0, 80])
@@ -150,19 +154,19 @@ def test_rounded_shares_are_widened_and_are_no_contradiction():
 )
 def test_a_contradiction_is_named_without_bystanders(clash, padding):
     others = "".join(f"; (X{i} | A)[0.5]" for i in range(padding + 1))
-    theory = theory_of(lines(clash + others))
-    [(concept, conditionals)] = contradictions(theory)
+    tbox = tbox_of(lines(clash + others))
+    [(concept, conditionals)] = contradictions(tbox)
     assert (concept, set(conditionals)) == (sides("(A)")[0], set(lines(clash)))
-    assert padding or theory.bounds(*sides("(X0 | A)")).empty
+    assert padding or tbox.bounds(*sides("(X0 | A)")).empty
 
 
 @pytest.mark.parametrize(("share", "found"), [(0.08, 0), (0.1, 1)])
 def test_many_exclusive_shares_cannot_exceed_the_whole_in_a_large_knowledge_base(share, found):
     parts = [f"(P{i} | A)[{share}]" + "".join(f"; (P{i} | P{j})[0]" for j in range(i)) for i in range(12)]
-    theory = theory_of(lines(";".join(parts + [f"(X{i} | A)[0.5]" for i in range(80)])))
-    assert [concept for concept, _ in contradictions(theory)] == [sides("(A)")[0]] * found
+    tbox = tbox_of(lines(";".join(parts + [f"(X{i} | A)[0.5]" for i in range(80)])))
+    assert [concept for concept, _ in contradictions(tbox)] == [sides("(A)")[0]] * found
 
 
 @pytest.mark.parametrize(("stated", "count"), [(5, 0), (80, 80)])
 def test_conditionals_that_no_one_program_holds_count_as_partly_tested(stated, count):
-    assert partly_tested(theory_of(lines(";".join(f"(X{i} | A)[0.5]" for i in range(stated))))) == count
+    assert partly_tested(tbox_of(lines(";".join(f"(X{i} | A)[0.5]" for i in range(stated))))) == count

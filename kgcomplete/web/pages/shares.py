@@ -1,44 +1,55 @@
 """The probability page: what share of one concept is another."""
 
 from html import escape
-from itertools import pairwise
 
 from flask import Response, render_template, request
 
+from kgcomplete.api.shares import class_names, example_questions
+from kgcomplete.model.answer import Basis, percent
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Term
-from kgcomplete.query.probability import class_names, reasoner
-from kgcomplete.store.generation import Generation
-from kgcomplete.web.context import current_kb, preload, required
+from kgcomplete.web.context import current_kb, required
 from kgcomplete.web.failures import describe_failure
 
-_MOST_CHOICES = 1000
+_RESTS_ON = {
+    Basis.AXIOMS: "The axioms, which fix it.",
+    Basis.STATED: "The stated shares.",
+    Basis.COUNT: "A count of the known members.",
+    Basis.COUNT_AND_BOXES: "A count of the few known members, drawn towards what the fitted boxes expect.",
+    Basis.BOXES: "The fitted boxes, because no member is known.",
+    Basis.GUESSES: "The known members, the guesses by their confidence, and what seems to be missing beyond them.",
+}
 
 
 def shares() -> tuple[str, int]:
-    kb, choices = current_kb(), preload(class_names)
-    typed = (request.args.get(field, "").strip() for field in ("target", "given"))
-    target, given = (choices.get(text, text) for text in typed)
-    question, grounds, message, status = f"({target} | {given or 'Thing'})", None, None, 200
+    kb = current_kb()
+    target = request.args.get("target", "").strip()
+    given = request.args.get("given", "").strip()
+    question = f"({target} | {given or 'Thing'})"
+    grounds = message = None
+    status = 200
     try:
-        grounds = kb.explain_probability(question) if target else None
+        if target:
+            grounds = kb.explain_probability(question, plausible=_is_plausible())
     except RequestError as error:
         message, status = describe_failure(error)
     return render_template(
         "shares.html",
         target=target,
         given=given,
+        plausible="true" if _is_plausible() else None,
         question=question,
         grounds=grounds,
         message=message,
-        choices=preload(_offered),
-        examples=preload(_examples),
+        choices=class_names(kb.generation),
+        examples=example_questions(kb.generation),
+        Basis=Basis,
+        rests_on=_RESTS_ON,
+        percent=percent,
     ), status
 
 
 def boxes() -> Response:
     """Apart from the page, because fitting the picture takes longer than answering."""
-    preload(reasoner)
     try:
         picture = current_kb().plot(required("q"))
     except RequestError as error:
@@ -47,15 +58,5 @@ def boxes() -> Response:
     return Response(picture, mimetype="image/svg+xml")
 
 
-def _offered(generation: Generation) -> dict[str, str]:
-    listed = list(generation.derive(class_names).items())[:_MOST_CHOICES]
-    return {typed: generation.label(term) for term, typed in listed}
-
-
-def _examples(generation: Generation) -> list[tuple[Term, Term]]:
-    """Pairs of target and condition: two that conditionals speak of, and large classes with their parents."""
-    graph = generation.snapshot
-    stated = list(dict.fromkeys(c.target for c in generation.conditionals if isinstance(c.target, str)))
-    children, parents = graph.parents.nonzero()
-    largest = (-graph.class_sizes[children]).argsort(kind="stable")[:3]
-    return list(pairwise(stated[:2])) + [(graph.terms[children[at]], graph.terms[parents[at]]) for at in largest]
+def _is_plausible() -> bool:
+    return request.args.get("plausible") == "true"
