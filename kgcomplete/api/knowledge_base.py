@@ -330,22 +330,20 @@ class KnowledgeBase:
 
         return explain_probability(self.generation, question, **options)
 
-    def plot(self, *concepts: str) -> str:
+    def plot(self, *concepts: str, **options: Any) -> str:
         """An SVG picture of a few concepts, or of those in some questions, as boxes."""
         from kgcomplete.query.probability import plot
 
-        return plot(self.generation, concepts)
+        return plot(self.generation, concepts, **options)
 
     def check(self) -> Findings:
         """Clashes, unsatisfiable classes and contradictory conditionals, with their proofs."""
         from kgcomplete.deduction import check
-        from kgcomplete.query.probability import contradictions, reasoner
-        from kgcomplete.statistical.grounds import partly_tested
+        from kgcomplete.query.probability import contradictions, partly_tested
 
         generation = self.generation
-        untested = partly_tested(generation.derive(reasoner).theory) if generation.conditionals else 0
         found = check(generation.snapshot)
-        return replace(found, contradictions=tuple(contradictions(generation)), partly_tested=untested)
+        return replace(found, contradictions=tuple(contradictions(generation)), partly_tested=partly_tested(generation))
 
     def evaluate(
         self,
