@@ -16,7 +16,7 @@ BLOCK = re.compile(r"^```sh\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | 
 #: A here-document, or a line with those that continue it.
 COMMAND = re.compile(r"^\w.*<<'END'\n(?:.*\n)*?END$|^\w(?:.*\\\n)*.*", re.MULTILINE)
 #: The only other programs that a page may run. They must stay in the scratch folder.
-PROGRAMS = ("cat", "printf", "curl", "flock")
+PROGRAMS = ("cat", "cp", "printf", "curl", "flock")
 #: The nightly job needs another store, and has a test of its own.
 RUNNABLE = [page for page, text in PAGES.items() if BLOCK.search(text) and page.name != "nightly.md"]
 
@@ -86,7 +86,7 @@ def loosely(text):
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
 def test_the_commands_run_and_print_what_is_shown(page, terminal, request):
-    if "kgcomplete load kgcomplete/demo" not in PAGES[page]:
+    if not re.search("(load|cp -r) kgcomplete/demo", PAGES[page]):
         request.getfixturevalue("demo")
     for block, shown in BLOCK.findall(PAGES[page]):
         printed = "\n".join(map(terminal.type, COMMAND.findall(block)))
