@@ -271,6 +271,12 @@ class KnowledgeBase:
             for guess in generation.inferences.select(filters, evidence=False)
         )
 
+    def doubts(self, about: str | None = None, *, task: str | None = None, top: int | None = None) -> Rows:
+        """Stated facts that are probably wrong, the most doubtful first; with `about`, those that mention it."""
+        from kgcomplete.api.doubts import doubts
+
+        return doubts(self.generation, about, task, top)
+
     def groups(self) -> list["Group"]:
         """Plausible guesses that one near-certain rule explains, and that can be decided together."""
         from kgcomplete.api.listing import groups

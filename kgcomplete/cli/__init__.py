@@ -22,7 +22,7 @@ _SECTIONS = {
         "probability": "probability",
         "explain": "explain",
     },
-    "Judge": {"check": "check", "evaluate": "evaluate", "review": "review", "history": "review"},
+    "Judge": {"doubts": "doubts", "check": "check", "evaluate": "evaluate", "review": "review", "history": "review"},
     "Hand on": {"apply": "apply", "export": "export", "push": "push"},
     "Manage the store": {"status": "status", "config": "status", "erase": "status", "repair": "status"},
 }

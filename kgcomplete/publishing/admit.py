@@ -9,6 +9,7 @@ import numpy as np
 from kgcomplete.deduction.facts import Ids, contains, firsts
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.phrasing import Phrasing
+from kgcomplete.deduction.retraction import is_among, marked_wrong
 from kgcomplete.deduction.rivalry import rivalries
 from kgcomplete.deduction.supposing import Conflict, Consequences, Supposer
 from kgcomplete.deduction.theory import Theory
@@ -99,7 +100,8 @@ def usable_as_evidence(graph: Snapshot, triples: Triples) -> Mask:
 
 
 def _rejected(reviews: Sequence[Review]) -> list[Triple]:
-    return [review.triple for review in reviews if review.decision == "reject"]
+    """A wrong fact must not come back as a guess once it has left the sources."""
+    return [review.triple for review in reviews if review.decision in ("reject", "wrong")]
 
 
 def _unmentionable(graph: Snapshot, triples: Triples) -> Mask:
@@ -128,10 +130,8 @@ def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples, reviews: Sequen
     evidence = np.delete(rows, guesses.starts, axis=0)
     citing = np.arange(len(guesses)).repeat(guesses.cited)
     unusable = ~usable_as_evidence(graph, evidence)
-    if wrong := [review.triple for review in reviews if review.decision == "wrong"]:
-        marked = graph.terms.encode(wrong)
-        marked = graph.unmirrored(marked[(marked >= 0).all(axis=1)])
-        unusable |= TripleSet(marked).contains(graph.unmirrored(evidence))
+    if wrong := marked_wrong(reviews):
+        unusable |= is_among(graph, evidence, wrong)
     return np.isin(np.arange(len(guesses)), citing[unusable])
 
 
