@@ -133,8 +133,9 @@ def _check_as_loaded(
     terms, quads = sources.load(generation.folder / SOURCES, source.digest)
     loaded = Statements(triples_of(replace(document, terms=terms, quads=quads)))
     if any(loaded.differences(statements)):
-        cause = "it no longer reads as it did. Load it again, without --base, and then apply: the decisions are kept."
-        raise InputError(str(file), cause if source.checksum else _CHANGED)
+        cause = "it was loaded with --base" if source.checksum else "it has changed since it was loaded"
+        advice = "Load it again, with no --base, and then apply: the decisions are kept."
+        raise InputError(str(file), f"{cause}, or another release read it otherwise. {advice}")
 
 
 def _edit(

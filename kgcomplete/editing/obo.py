@@ -55,7 +55,8 @@ class OboEditor:
         declared = (line.value.split() for line in header if line.kind == "idspace")
         self._idspaces = {words[0]: words[1] for words in declared if len(words) > 1}
         self._ontology = next((line.value for line in header if line.kind == "ontology"), "")
-        self._ids = {s: text_of(o) for s, p, o in sorted(context.statements.triples) if p == OBO_ID and o[0] == '"'}
+        ids = sorted((s, text_of(o)) for s, p, o in context.statements.triples if p == OBO_ID and o[0] == '"')
+        self._ids = dict(ids)  # They show what a shorthand such as part_of stands for.
         self._terms = {id: name for name, id in self._ids.items()}
 
         self._stanzas: dict[Term, _Stanza] = {}
