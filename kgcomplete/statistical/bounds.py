@@ -30,6 +30,14 @@ class Bounds:
     empty: bool = False  # The condition can have no members.
     contradictory: bool = False  # Some condition nearby can have none, even within the tolerance.
 
+    @property
+    def width(self) -> float:
+        return self.upper - self.lower
+
+    @property
+    def middle(self) -> float:
+        return (self.lower + self.upper) / 2
+
     def clamp(self, share: float) -> float:
         return min(max(share, self.lower), self.upper)
 

@@ -29,9 +29,9 @@ _LEVELS = np.array([1, 0.98, 0.95, *np.arange(0.9, 0.24, -0.05), 0.2, 0.16, 0.13
 _RECALLS = np.array([0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 1])
 _PLATEAU_BINS = 4
 _MOST_EVIDENCE = 60  # Members. With more, the model's own error would outweigh chance.
-_LOOKALIKES = 0.3  # The share of classes whose members cannot be told from certain other things.
+_CURVE_KINDS = np.array([0.6, 0.3, 0.1])  # The prior of each kind. See `_curves`.
 _PRIOR_CLASSES = 150  # The largest classes, from which the prior is learned.
-_FEWEST_MEMBERS = 10  # Of those.
+_FEWEST_MEMBERS = 10  # The regression learns too little from fewer, so a smaller class keeps the prior.
 _PRIOR_WEIGHT = 5  # The classes that the first prior counts for.
 _ROUNDS = 50
 
@@ -40,7 +40,7 @@ _ROUNDS = 50
 class Shortfall:
     """The members of a class that are neither known nor guessed."""
 
-    sizes: Doubles  # How many there are: the 5% quantile, the mean and the 95% quantile.
+    sizes: Doubles  # How many there are: the 5% quantile, the estimate and the 95% quantile.
     weights: Floats  # By id, in proportion to the chance of being one.
 
 
@@ -54,6 +54,12 @@ class Completeness:
         largest = largest[graph.class_sizes[largest] >= _FEWEST_MEMBERS]
         likelihoods = np.array([self._likelihood(id, self._ranking(id)) for id in largest.tolist()])
         self._prior = _learned_prior(likelihoods.reshape(-1, len(_LEVELS)))
+        self._scale = 1.0
+        if graph.settings.missing is not None:  # What the user says is missing in all must not be exceeded.
+            stated_odds = graph.settings.missing / max(1 - graph.settings.missing, 1e-6)
+            allowed = stated_odds * graph.class_sizes[largest].sum() - guessed[largest].sum()
+            expected = sum(self.shortfall(id).sizes[1] for id in largest.tolist())
+            self._scale = float(np.clip(allowed / max(expected, 1e-6), 0, 1))
 
     def shortfall(self, class_id: int) -> Shortfall:
         """For a class with at least one known member."""
@@ -61,14 +67,15 @@ class Completeness:
         posterior = _normalised(self._prior * self._likelihood(class_id, ranking))
         levels = self._levels(class_id)
         highest, lowest = levels[np.searchsorted(posterior.cumsum(), [0.05, 0.95])]
-        level = posterior @ levels
+        level = np.exp(posterior @ np.log(levels))
         known = self._graph.class_sizes[class_id]
         totals = known / np.array([max(highest, level), level, min(lowest, level)])
-        sizes = (totals - known - self._guessed[class_id]).clip(min=0)
+        sizes = self._scale * (totals - known - self._guessed[class_id]).clip(min=0)
 
         stated_rate = ranking.members / ranking.things.clip(min=1)
         true_rate = np.minimum(stated_rate / level, 1)
-        true_if_unstated = (true_rate - level * true_rate + 1e-3 * true_rate) / (1.001 - level * true_rate)
+        missing = max(1 - level, 1e-3)
+        true_if_unstated = missing * true_rate / (missing * true_rate + 1 - true_rate)
         return Shortfall(sizes, np.append(true_if_unstated, 0).astype(np.float32)[ranking.bins])
 
     def _levels(self, class_id: int) -> Doubles:
@@ -80,6 +87,8 @@ class Completeness:
 
     def _likelihood(self, class_id: int, ranking: "_Ranking") -> Doubles:
         """Of each level, up to a factor. The true share in each bin is unknown, and is summed over."""
+        if ranking.members.sum() < _FEWEST_MEMBERS:
+            return np.ones(len(_LEVELS))
         members = ranking.members[:_PLATEAU_BINS]
         others = ranking.things[:_PLATEAU_BINS] - members
         curves, curve_prior = _CURVES
@@ -167,8 +176,7 @@ def _commonest(matrix: csr_array) -> NDArray[np.intp]:
 
 def _learned_prior(likelihoods: Doubles) -> Doubles:
     """Empirical Bayes, by expectation-maximisation. At first, half of all classes lack nothing beyond the guesses."""
-    first = np.full(len(_LEVELS), 0.5 / (len(_LEVELS) - 1))
-    first[0] = 0.5
+    first = np.append(0.5, 0.5 * _normalised(_LEVELS[1:]))
     prior = first
     for _ in range(_ROUNDS):
         prior = _normalised(_normalised(likelihoods * prior).sum(axis=0) + _PRIOR_WEIGHT * first)
@@ -183,14 +191,16 @@ def _normalised(weights: Doubles) -> Doubles:
 def _curves() -> tuple[Doubles, Doubles]:
     """How the true share of members may run through the first bins, in the shape (curves, bins), and their prior.
 
-    It either rises towards one as a logistic curve, or stays at the share that members have among their lookalikes.
+    It rises towards one as a logistic curve, or stays at the share that members have among their lookalikes, or stays
+    near zero because nothing that the regression sees marks them out.
     """
     edges = np.append(0, _RECALLS[:_PLATEAU_BINS])
     ranks = ndtri(1 - (edges[:-1] + edges[1:]) / 2)
     rising = [expit(centre + slope * ranks) for centre in np.arange(-3, 8, 0.5) for slope in (0.8, 1.3, 2, 3)]
     level = [np.full(_PLATEAU_BINS, share) for share in np.linspace(0.25, 0.95, 10)]
-    prior = np.repeat([(1 - _LOOKALIKES) / len(rising), _LOOKALIKES / len(level)], [len(rising), len(level)])
-    return np.array(rising + level), prior
+    unmarked = [np.full(_PLATEAU_BINS, share) for share in np.geomspace(1e-5, 0.04, 12)]
+    counts = [len(rising), len(level), len(unmarked)]
+    return np.array(rising + level + unmarked), np.repeat(_CURVE_KINDS / counts, counts)
 
 
 _CURVES = _curves()

@@ -12,7 +12,7 @@ from kgcomplete.statistical.axioms import axioms_of
 from kgcomplete.statistical.bounds import Bounds, TBox
 from kgcomplete.statistical.boxes import load_boxes
 from kgcomplete.statistical.counting import Population
-from kgcomplete.statistical.logic import Logic
+from kgcomplete.statistical.logic import Logic, basics_of
 from kgcomplete.statistical.plausible import World
 from kgcomplete.statistical.programs import FINEST
 from kgcomplete.statistical.support import Support
@@ -45,18 +45,14 @@ class Reasoner:
         bounds = self.tbox.bounds(target, given)
         if bounds.empty:
             return Estimate(None, Basis.EMPTY)
-        if bounds.upper - bounds.lower < _FIXED:
-            estimate = Estimate((bounds.lower + bounds.upper) / 2, self._basis_of_bounds(target, given))
-        elif world and (likely := world.share(target, given)):
-            share = self._smoothed(target, given, likely.share, likely.size).share
-            assert share is not None
-            estimate = Estimate(share, Basis.GUESSES, (min(likely.lower, share), max(likely.upper, share)))
-        elif count := self.population.count(target, given):
-            estimate = self._smoothed(target, given, count.share, count.size)
+        if bounds.width < _FIXED:
+            estimate = Estimate(bounds.middle, self._basis_of_bounds(target, given))
+        elif from_members := self._from_members(target, given, bounds, world):
+            estimate = from_members
         elif shares := self._in_boxes(target, given):
             estimate = Estimate(median(shares), Basis.BOXES)
-        elif bounds.upper - bounds.lower < 1:
-            estimate = Estimate((bounds.lower + bounds.upper) / 2, Basis.STATED)
+        elif bounds.width < 1:
+            estimate = Estimate(bounds.middle, Basis.STATED)
         else:
             return Estimate(None, Basis.NOTHING)
         if world and not estimate.likely:
@@ -83,12 +79,23 @@ class Reasoner:
             likely_upper=likely_upper,
         )
 
-    def _smoothed(self, target: Concept, given: Concept, share: float, size: float) -> Estimate:
+    def _from_members(self, target: Concept, given: Concept, bounds: Bounds, world: World | None) -> Estimate | None:
+        """None if the condition has no members, or if only stated shares speak of the target."""
+        if bounds.width < 1 and not all(len(self.population.members(basic)) for basic in basics_of(target)):
+            return None
+        if world and (likely := world.share(target, given)):
+            share, _ = self._smoothed(target, given, likely.share, likely.size)
+            return Estimate(share, Basis.GUESSES, (min(likely.lower, share), max(likely.upper, share)))
+        if count := self.population.count(target, given):
+            return Estimate(*self._smoothed(target, given, count.share, count.size))
+        return None
+
+    def _smoothed(self, target: Concept, given: Concept, share: float, size: float) -> tuple[float, Basis]:
         """The share among `size` members, with the boxes as a prior where these are few (an m-estimate)."""
         if size >= _MANY or not (shares := self._in_boxes(target, given)):
-            return Estimate(share, Basis.COUNT)
+            return share, Basis.COUNT
         weight = _BOXES_WEIGHT * (1 - size / _MANY)
-        return Estimate((size * share + weight * median(shares)) / (size + weight), Basis.COUNT_AND_BOXES)
+        return (size * share + weight * median(shares)) / (size + weight), Basis.COUNT_AND_BOXES
 
     def _in_boxes(self, target: Concept, given: Concept) -> list[float]:
         """The share in each fitted model, or none if what they were fitted to says nothing of it."""

@@ -114,6 +114,12 @@ def test_the_spreadsheet_of_the_manual_is_answered(survey, run):
     assert "('Owns a helmet' | Cyclist)[0.8]" in run("explain", "(Owns a helmet | Thing)").stdout
 
 
+def test_instances_do_not_overrule_what_only_stated_shares_speak_of(survey, load):
+    load("pets.ttl", PETS)
+    answer = survey.probability("(Owns a helmet | Thing)")
+    assert (answer.estimate, answer.counted.share) == (pytest.approx(0.39), 0)
+
+
 def test_an_empty_condition_or_unknown_name_is_never_zero(survey, run):
     empty = survey.probability("(Walker | Cyclist and Driver)")
     assert empty.estimate is None

@@ -56,11 +56,11 @@ def test_gaps_that_no_guess_found_are_counted(shares, error):
     assert np.mean(covered) > 0.85
 
 
-def test_a_class_that_may_never_be_guessed_keeps_its_count():
+def test_settings_can_rule_out_a_gap():
     triples = graph_stating([0.1, 1, 1] * 4)
     assert asker(triples)(CLASSES[0], THING).share > 0.15
-    for barred in (CLASSES[0], TYPE):
-        assert asker(triples, never_guess=(barred,))(CLASSES[0], THING).share < 0.04
+    for settings in ({"never_guess": (CLASSES[0],)}, {"never_guess": (TYPE,)}, {"missing": 0}):
+        assert asker(triples, **settings)(CLASSES[0], THING).share < 0.04
 
 
 def test_guesses_count_by_their_confidence():
