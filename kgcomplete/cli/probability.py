@@ -47,7 +47,7 @@ def probability(
     if file:
         answers += _answer_file(kb, file, plausible)
     if plot:
-        plot.write_text(kb.plot(*(answer.query for answer in answers)), encoding="utf-8")
+        plot.write_text(kb.plot(*(answer.query for answer in answers), plausible=plausible), encoding="utf-8")
     if format == "json":
         print_json(answers)
     else:

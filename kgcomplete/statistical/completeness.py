@@ -67,7 +67,7 @@ class Completeness:
         posterior = _normalised(self._prior * self._likelihood(class_id, ranking))
         levels = self._levels(class_id)
         highest, lowest = levels[np.searchsorted(posterior.cumsum(), [0.05, 0.95])]
-        level = np.exp(posterior @ np.log(levels))
+        level = posterior @ levels
         known = self._graph.class_sizes[class_id]
         totals = known / np.array([max(highest, level), level, min(lowest, level)])
         sizes = self._scale * (totals - known - self._guessed[class_id]).clip(min=0)

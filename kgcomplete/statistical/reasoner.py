@@ -35,7 +35,6 @@ class Reasoner:
     def __init__(self, graph: Snapshot, stated: Sequence[Conditional], model: Arrays | None) -> None:
         axioms = graph.derive(axioms_of)
         self.tbox = TBox(Logic(axioms, stated), stated)
-        self.theory = self.tbox  # Its former name, which `KnowledgeBase.check` still uses.
         self.population = Population(graph)
         self._boxes = load_boxes(model, axioms, stated, self.population) if model else None
         self._support = Support(self._boxes, self.population, self.tbox) if self._boxes else None

@@ -51,7 +51,7 @@ def shares() -> tuple[str, int]:
 def boxes() -> Response:
     """Apart from the page, because fitting the picture takes longer than answering."""
     try:
-        picture = current_kb().plot(required("q"))
+        picture = current_kb().plot(required("q"), plausible=_is_plausible())
     except RequestError as error:
         text = f'<text y="20" font-family="sans-serif" font-size="14" fill="gray">{escape(str(error))}</text>'
         picture = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 30">{text}</svg>'
