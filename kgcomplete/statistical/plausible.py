@@ -91,7 +91,8 @@ class World:
         wanted = frozenset(basic for basic in target if not self._logic.entails(given, basic))
         chances = self._in_all(wanted, unfound=True)[:, things]
         if implied := frozenset(basic for basic in given if self._logic.entails(wanted, basic)):
-            chances = np.minimum(1, chances / self._in_all(implied, unfound=False)[:, things])
+            in_implied = self._in_all(implied, unfound=False)[:, things]
+            chances = np.minimum(1, chances / np.where(in_implied > 0, in_implied, 1))
         return chances
 
     def _in_all(self, basics: Basics, unfound: bool) -> Floats:
@@ -157,10 +158,11 @@ class World:
     def _may_guess(self) -> Mask:
         """By class."""
         graph = self._graph
-        barred = graph.mask(graph.settings.never_guess)
+        barred = graph.mask(graph.settings.never_guess)[: graph.size]
         if barred[np.unique(graph.type_facts[:, 1])].all():
             return np.zeros_like(barred)
-        return graph.guessable & ~barred
+        allowed: Mask = graph.guessable[: graph.size] & ~barred & (graph.ancestors @ barred == 0)
+        return allowed
 
     @cached_property
     def _completeness(self) -> Completeness:

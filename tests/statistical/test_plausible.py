@@ -3,8 +3,10 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
-from kgcomplete.model.concepts import Some, has_value
+from kgcomplete.model.concepts import Some, conjunction, has_value
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Terms
@@ -16,14 +18,14 @@ CLASSES = [f"<a:C{n}>" for n in range(12)]
 A, B, C, R = "<a:A>", "<a:B>", "<a:C>", "<a:r>"
 
 
-def asker(triples, guesses=None, rejected=(), **settings):
+def asker(triples, guesses=None, rejected=(), **chosen):
     guesses = guesses or {}
     terms = Terms.of(term for triple in (*triples, *guesses, *rejected) for term in triple)
-    graph = Snapshot(terms, terms.encode(triples), terms.encode([]), Settings(**settings))
+    graph = Snapshot(terms, terms.encode(triples), terms.encode([]), Settings(**chosen))
     reasoner = Reasoner(graph, (), None)
     guessed = Guessed(terms.encode(guesses), np.array([*guesses.values()], np.float32), terms.encode(rejected), 0.1)
     world = World(reasoner.population, reasoner.tbox.logic, guessed)
-    return lambda target, given: reasoner.estimate(target, given, world)
+    return lambda target, condition: reasoner.estimate(target, condition, world)
 
 
 @cache
@@ -47,9 +49,9 @@ def graph_stating(shares):
 def test_gaps_that_no_guess_found_are_counted(shares, error):
     ask = asker(graph_stating(shares))
     errors, covered = [], []
-    for target, given in permutations(range(len(CLASSES)), 2):
-        true = memberships()[memberships()[:, given], target].mean()
-        estimate = ask(CLASSES[target], CLASSES[given])
+    for target, condition in permutations(range(len(CLASSES)), 2):
+        true = memberships()[memberships()[:, condition], target].mean()
+        estimate = ask(CLASSES[target], CLASSES[condition])
         errors.append(abs(estimate.share - true))
         covered.append(estimate.likely[0] <= true <= estimate.likely[1])
     assert np.mean(errors) < error
@@ -59,8 +61,8 @@ def test_gaps_that_no_guess_found_are_counted(shares, error):
 def test_settings_can_rule_out_a_gap():
     triples = graph_stating([0.1, 1, 1] * 4)
     assert asker(triples)(CLASSES[0], THING).share > 0.15
-    for settings in ({"never_guess": (CLASSES[0],)}, {"never_guess": (TYPE,)}, {"missing": 0}):
-        assert asker(triples, **settings)(CLASSES[0], THING).share < 0.04
+    for chosen in ({"never_guess": (CLASSES[0],)}, {"never_guess": (TYPE,)}, {"missing": 0}):
+        assert asker(triples, **chosen)(CLASSES[0], THING).share < 0.04
 
 
 def test_guesses_count_by_their_confidence():
@@ -73,3 +75,23 @@ def test_guesses_count_by_their_confidence():
     assert ask(A, B).share == pytest.approx(0.8 / 1.2)
     assert ask(has_value(R, things[1]), C).share == pytest.approx(1.6 / 40)
     assert ask(Some(R, B), C).share == pytest.approx((1 - 0.2 * 0.8 + 0.6 * 0.8) / 40)
+
+
+things, names = st.sampled_from([f"<a:{n}>" for n in range(6)]), st.sampled_from([A, B, C])
+facts = st.tuples(things, st.just(TYPE), names) | st.tuples(things, st.just(R), things | st.just('"x"'))
+concepts = st.recursive(
+    names | st.just(THING) | st.builds(has_value, st.just(R), things | st.just('"x"')),
+    lambda inner: st.builds(Some, st.just(R), inner) | st.builds(conjunction, inner, inner),
+    max_leaves=3,
+)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.lists(facts, max_size=25), st.dictionaries(facts, st.floats(0.1, 0.99)), concepts, concepts)
+def test_any_estimate_is_a_share_inside_its_interval(known, guesses, target, condition):
+    guesses = {triple: confidence for triple, confidence in guesses.items() if triple not in known}
+    estimate = asker([*known, (A, SUBCLASS, B)], guesses)(target, condition)
+    if estimate.share is None:
+        assert estimate.basis == "nothing"
+    else:
+        assert 0 <= estimate.likely[0] <= estimate.share <= estimate.likely[1] <= 1
