@@ -1,7 +1,5 @@
 """What every route may ask about the request in hand."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 from flask import abort, current_app, g, request
@@ -9,8 +7,6 @@ from flask import abort, current_app, g, request
 from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.model.errors import RequestError
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
-
-T = TypeVar("T")
 
 
 def server_config() -> ServerConfig:
@@ -60,10 +56,6 @@ def _is_same_origin() -> bool:
     if site := request.headers.get("Sec-Fetch-Site"):
         return site == "same-origin"
     return urlsplit(request.headers.get("Origin", "")).netloc == request.host
-
-
-def preload(compute: Callable[[Any], T]) -> T:
-    return current_kb().generation.derive(compute)
 
 
 def required(name: str) -> str:
