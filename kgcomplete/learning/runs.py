@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgcomplete.learning.learners import LEARNERS, Inputs, methods_by_task
+from kgcomplete.learning.learners import LEARNERS, Inputs
 from kgcomplete.model.concepts import Conditional
 from kgcomplete.model.inference import Arrays, Review, Run
 from kgcomplete.model.settings import Options
@@ -16,8 +16,6 @@ from kgcomplete.store.draft import now
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.guesses import Guesses
 from kgcomplete.store.manifest import Source
-
-__all__ = ["Trained", "methods_by_task", "train", "train_all"]
 
 log = logging.getLogger("kgcomplete")
 

@@ -8,7 +8,6 @@ from kgcomplete.model.vocabulary import SUBCLASS, TYPE, term
 
 Effort: TypeAlias = Literal["quick", "normal", "thorough"]
 
-TASKS = ("types", "subclasses", "links", "boxes")
 WAYS_OF_HIDING = ("evenly", "obscure", "patchy", "whole")
 
 _WIKIBASE_BOOKKEEPING = (
