@@ -10,6 +10,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 from kgcomplete.model.concepts import Concept, Some, conjunction, has_value
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import PREFIXES
+from kgcomplete.query.doubt import doubt
 from kgcomplete.query.probability import reasoner, world_of
 from kgcomplete.store.generation import Generation
 
@@ -22,6 +23,7 @@ def functions(generation: Generation, view: View, lowest: float = 0) -> dict[Nam
     """For one query, in which `kgc:confidence` knows the guesses at `lowest` and over."""
     named: dict[str, Callable[..., Literal | None]] = {
         "confidence": partial(_confidence, generation, lowest),
+        "doubt": partial(doubt, generation),
         "and": _and,
         "some": _some,
         "value": _value,

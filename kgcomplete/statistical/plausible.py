@@ -5,6 +5,7 @@ Chances have the shape (3, ids), for three scenarios: little is missing, as much
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from math import hypot
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -21,7 +22,7 @@ from kgcomplete.statistical.logic import Basics, Logic, basics_of
 _LOW, _EXPECTED, _HIGH = range(3)
 #: In each scenario, the factor on the odds of every guess. Confidence is itself an estimate.
 _ODDS = np.array([[0.6], [1], [1.7]], np.float32)
-_MISPLACED = 0.3  # How far the unstated members that a condition is given may be off, as a part of them.
+_MISPLACED = 0.2  # How far the unstated members that a condition is given may be off, as a part of them.
 _BELOW_CUT = np.array([0, 1, 1.5], np.float32)  # In each scenario, as a multiple of the weakest guesses.
 _Z = 1.645  # Nine tenths of a normal distribution lie within this many standard deviations.
 _CACHED_CELLS = 20_000_000
@@ -74,17 +75,17 @@ class World:
         size = weights[_EXPECTED].sum()
         most = self._in_all(basics_of(given), unfound=True)[_HIGH].sum()
         known = len(self._population.members(given))
-        unstated = np.where(chances[_EXPECTED] < 1, chances[_EXPECTED], 0) @ weights[_EXPECTED] / size
-        errors = [
+        error = hypot(
             _Z * _sampling_error(chances[_EXPECTED], weights[_EXPECTED], most - known),
             np.ptp(shares[_EXPECTED]) / 2,
-            _MISPLACED * unstated,
             1 / size,  # Any count may be off by one.
-        ]
-        either_way = np.square(errors).sum()
-        below = np.sqrt(either_way + (share - shares[_LOW, _EXPECTED]) ** 2)
-        above = np.sqrt(either_way + (shares[_HIGH, _EXPECTED] - share) ** 2)
-        return LikelyShare(float(share), float(share - below), float(share + above), float(size))
+        )
+        # The interval spans the scenarios. In each, the unstated members may lie elsewhere than they were put.
+        is_unstated = chances[_LOW] < 1
+        misplaced = _MISPLACED * (chances[:, is_unstated] @ weights[_EXPECTED, is_unstated]) / size
+        lower = shares[_LOW, _EXPECTED] - hypot(error, misplaced[_LOW])
+        upper = shares[_HIGH, _EXPECTED] + hypot(error, misplaced[_HIGH])
+        return LikelyShare(float(share), float(lower), float(upper), float(size))
 
     def _conditional_chances(self, target: Basics, given: Basics, things: np.ndarray) -> Floats:
         """Of being in the target, for things that are in the condition. The two are independent unless nested."""
