@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from kgcomplete.api.status import Outcomes
+from kgcomplete.api.listing import narrowest
+from kgcomplete.api.status import FEWEST_TESTED, Outcomes
 from kgcomplete.evaluation.plot import calibration_plot
-from kgcomplete.model.inference import Inference, Run
+from kgcomplete.model.inference import Band, Inference, Run
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 
 _LARGEST_CLASSES = 12
+_CONSIDERED = 50  # Guesses of each task, among which the surest useful one is sought.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +36,13 @@ def guesses_by_method(generation: Generation, task: str) -> dict[str, int]:
     return generation.inferences.count_by("method", Filters(task=task, direct=True))
 
 
+def tested_bands(run: Run) -> list[Band]:
+    """Those with enough cases for their shares to mean something."""
+    return [band for band in run.report.bands if band.count >= FEWEST_TESTED]
+
+
 def calibration_svg(run: Run) -> str:
-    return calibration_plot(run.report.bands, "Confidence against hidden facts")
+    return calibration_plot(tested_bands(run), "Confidence against hidden facts")
 
 
 def _outcomes(generation: Generation) -> Outcomes:
@@ -46,7 +53,8 @@ def _highlights(generation: Generation) -> Highlights:
     graph = generation.snapshot
     surest: list[Inference] = []
     for task in generation.runs:
-        surest += generation.inferences.select(Filters(task=task, direct=True), limit=1)
+        first = generation.inferences.select(Filters(task=task, direct=True), limit=_CONSIDERED)
+        surest += narrowest(graph, list(first))[:1]
     return Highlights(graph.derive(_largest_classes), graph.derive(_first_entailed), surest)
 
 

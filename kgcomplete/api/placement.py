@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
+from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 
@@ -61,6 +62,13 @@ def placement(generation: Generation, kind: Term) -> Placement | None:
     branches = [_branch(generation, edge) for edge in upward[:_MOST_PARENTS]]
     children = _below(generation, kind, _MOST_CHILDREN)
     return Placement(int(graph.class_sizes[id]), branches, len(upward) - len(branches), children)
+
+
+def classifying_property(generation: Generation, is_class: bool) -> Term:
+    """The one that the graph uses most to put a class under another, or a thing in a class."""
+    settings = generation.settings
+    properties = (settings.hierarchy_properties if is_class else settings.type_properties) or (TYPE,)
+    return max(properties, key=lambda each: len(generation.snapshot.having(each)))
 
 
 def _children(graph: Snapshot) -> csr_array:

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from kgcomplete.model.terms import Term, text_of
-from kgcomplete.model.vocabulary import term
+from kgcomplete.model.vocabulary import OBO, term
 from kgcomplete.query.names import shorten
 from kgcomplete.store.generation import Generation
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 DESCRIPTIONS = (
     *map(term, ("skos:definition", "rdfs:comment", "schema:description", "dcterms:description")),
-    "<http://purl.obolibrary.org/obo/IAO_0000115>",
+    f"<{OBO}IAO_0000115>",
 )
 
 

@@ -18,9 +18,10 @@ def examples() -> list[Example]:
     """In the order in which to read them."""
     package = Path(__file__).parent.parent
     folder = package / "queries" if (package / "queries").is_dir() else package.parent / "queries"  # Wheel or checkout.
-    return [_example(file.stem, file.read_text(encoding="utf-8")) for file in sorted(folder.glob("*.rq"))]
+    return [parse_example(file.stem, file.read_text(encoding="utf-8")) for file in sorted(folder.glob("*.rq"))]
 
 
-def _example(name: str, text: str) -> Example:
+def parse_example(name: str, text: str) -> Example:
+    """The first comment is the title, and one that starts with "Ask with:" has the parameters."""
     fields = re.findall(r"(\w+)=(\S+)", "".join(re.findall(r"^# Ask with:.*", text, re.MULTILINE)))
     return Example(name, text.partition("\n")[0].removeprefix("# "), text, dict(fields), "SERVICE <" in text)

@@ -1,4 +1,4 @@
-"""One page of a query's rows, or all pages. These are the only changes ever made to a query's text."""
+"""One page of a query's rows, or all pages."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -24,7 +24,8 @@ def all_pages(query: QueryText, names: list[str], sought: Collection[Sequence[ob
 
     That may be far more than the page that was asked for, so VALUES narrows it where this changes no row.
     """
-    if (text := _unpaged(query)) == query.text:
+    text = _unpaged(query)
+    if text == query.text or not names:
         return text
     start, bound = _opening(query)
     keys = [at for at, name in enumerate(names) if name in bound and all(type(row[at]) is NamedNode for row in sought)]

@@ -9,6 +9,7 @@ from functools import cache
 import pyoxigraph as ox
 
 from kgcomplete.model.errors import LimitError, RequestError
+from kgcomplete.query.syntax import Node, nested, walk, where_clause
 
 MAX_CHARACTERS = 2_000_000
 # Oxigraph recurses over brackets, and over chains of UNIONs or operators, until it overflows the stack.
@@ -105,8 +106,25 @@ class QueryText:
         spelled = self._resolve(names)
         return [iri for iri in iris if iri in spelled]
 
-    def is_select(self) -> bool:
-        return "".join(self._split()[1][:1]).upper().startswith("SELECT")
+    def iris(self) -> dict[ox.NamedNode, str]:
+        """The IRIs that it looks for, as it spells them: not functions, datatypes, graphs or those of a template."""
+        body = self.tree()[len(self._split()[0]) :]
+        clause = where_clause(body)
+        is_construct = bool(body) and body[0].word == "CONSTRUCT"
+        nodes = list(walk(body[body.index(clause) :] if clause and is_construct else body))
+        names = [
+            node.token
+            for before, node, after in zip(nodes, nodes[1:], [*nodes[2:], None], strict=False)
+            if node.is_name and not _names_no_thing(before, node, after)
+        ]
+        different = list(dict.fromkeys(names))
+        return dict(zip(self._resolve(different), different, strict=True))
+
+    def tree(self) -> list[Node]:
+        return nested(self.text, self.matches())
+
+    def prologue(self) -> str:
+        return " ".join(self._split()[0])
 
     def check_syntax(self) -> None:
         if error := self.syntax_error():
@@ -157,10 +175,16 @@ class QueryText:
 
     def _resolve(self, names: list[str]) -> list[ox.NamedNode]:
         """The parser expands the names, under the query's own BASE and PREFIX declarations."""
-        query = " ".join([*self._split()[0], "SELECT * { VALUES ?name {", *names, "} }"])
+        query = " ".join([self.prologue(), "SELECT * { VALUES ?name {", *names, "} }"])
         rows = _empty_store().query(query, prefixes=self.prefixes)
         assert isinstance(rows, ox.QuerySolutions)
         return [row[0] for row in rows]
+
+
+def _names_no_thing(before: Node, name: Node, after: Node | None) -> bool:
+    is_function = after is not None and after.token == "("
+    is_datatype = name.source.endswith("^^", 0, name.start)
+    return is_function or is_datatype or before.word in ("FROM", "NAMED", "GRAPH", "SERVICE", "SILENT")
 
 
 @cache

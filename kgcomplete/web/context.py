@@ -8,6 +8,13 @@ from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.model.errors import RequestError
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 
+T = TypeVar("T")
+
+HOW_TO_SIGN_IN = (
+    "Open the link that the running server printed ('kgcomplete serve --review' prints one), "
+    "or add ?token=TOKEN to this page's address."
+)
+
 
 def server_config() -> ServerConfig:
     config: ServerConfig = current_app.config["SERVER"]
@@ -49,6 +56,8 @@ def require_token(needed: Access = Access.REVIEW) -> None:
         return
     if max(server_config().tokens, default=Access.READ) < needed:
         abort(403, "This server is read-only. Start it with $KGCOMPLETE_TOKEN set to allow writing.")
+    if request.blueprint == "pages" and "Authorization" not in request.headers:
+        abort(401, f"This browser is not signed in, or the server has been restarted. {HOW_TO_SIGN_IN}")
     abort(401, "This needs a token: send 'Authorization: Bearer TOKEN', or open this server's link with ?token=TOKEN.")
 
 

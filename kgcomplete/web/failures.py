@@ -5,9 +5,11 @@ import logging
 from flask import Response, current_app, request
 from werkzeug.exceptions import HTTPException
 
-from kgcomplete.model.errors import KgcompleteError, LimitError, RemoteError, StoreError
+from kgcomplete.model.errors import ConflictError, KgcompleteError, LimitError, RemoteError, StoreError
 
 log = logging.getLogger("kgcomplete")
+
+_STATUSES = {ConflictError: 409, LimitError: 413, RemoteError: 502}
 
 
 def describe_failure(error: Exception) -> tuple[str, int]:
@@ -18,7 +20,7 @@ def describe_failure(error: Exception) -> tuple[str, int]:
         store = current_app.config["KB"].store.path
         return str(error).replace(str(store), store.name), 503
     if isinstance(error, KgcompleteError):
-        return str(error), 413 if isinstance(error, LimitError) else 502 if isinstance(error, RemoteError) else 400
+        return str(error), next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
     if isinstance(error, RecursionError):
         return "The request or its answer is nested too deeply.", 400
     if isinstance(error, MemoryError):

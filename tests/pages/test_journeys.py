@@ -139,18 +139,11 @@ def test_a_sample_is_reviewed_by_keyboard(visit, server, served):
 
     page = visit(server.link, java_script_enabled=False)
     page.goto("/review")
+    page.get_by_label("Your name").fill("Zoë")
+    page.get_by_role("button", name="Remember").click()
     page.locator(".decided").get_by_role("button", name="Undo").click()
     expect(page.locator(".decided")).to_have_count(0)
     assert served.generation.reviews == []
-
-
-def test_a_decision_that_is_not_saved_says_so(visit, server, served):
-    page = visit(server.link)
-    page.goto("/review")
-    page.context.clear_cookies()
-    page.keyboard.press("a")
-    expect(page.locator(".failed")).to_contain_text("Not saved: This needs a token")
-    expect(page.locator("#queue li").first.locator(".accept")).to_be_visible()
 
 
 def test_data_stays_text_and_fits_a_phone(visit, server, served):
@@ -166,6 +159,7 @@ def test_data_stays_text_and_fits_a_phone(visit, server, served):
         "/query?" + urlencode({"query": f"SELECT * {{ {thing} ?p ?o }} # </textarea>{MARKUP}"}),
         "/shares?" + urlencode({"target": MARKUP}),
         "/entity?" + urlencode({"term": MARKUP + "?"}),
+        "/fact?" + urlencode({"s": MARKUP[:20], "p": "a", "o": kind}),
     ]
     guesses = [surest(served, task="types"), surest(served, method="paths")]
     ordinary = ["/guesses", "/review", f"/run/{guesses[0].run}", *(f"{fact_url(g.triple)}&full=true" for g in guesses)]

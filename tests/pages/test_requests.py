@@ -10,7 +10,8 @@ from dataclasses import replace
 import pytest
 
 import kgcomplete
-from kgcomplete.api.sampling import Measurement, draw
+from kgcomplete.api.sampling import Measurement, draw, queues, sample
+from kgcomplete.api.search import search
 from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.publishing.publish import publishing
@@ -19,7 +20,7 @@ from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig
 from kgcomplete.web.pages.display import fact_url
 
-MENU = ("/", "/search", "/guesses", "/review", "/shares", "/query")
+MENU = ("/", "/fact", "/search", "/guesses", "/review", "/shares", "/query")
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +78,7 @@ def test_paging_shows_each_guess_once(client, demo_store, order):
     seen, following = [], [f"/guesses?order={order}"]
     while following:
         page = client.get(html.unescape(following[0]))
-        seen, following = seen + links(page, "/fact"), re.findall('rel="next" href="([^"]*)"', page.text)
+        seen, following = seen + links(page, "/fact?"), re.findall('rel="next" href="([^"]*)"', page.text)
     assert len(seen) == len(set(seen)) == kgcomplete.open(demo_store).generation.counts["inferred"]
 
 
@@ -85,7 +86,7 @@ def test_a_long_row_of_an_entity_opens_in_pages(kb, tmp_path):
     guess_at(kb, tmp_path, [0.6] * 60)
     client = create_app(kb.store.path).test_client()
     rows = [link for link in links(client.get("/entity?term=<a:Kind>"), "/entity") if "property=" in link]
-    shown = [[len(links(client.get(f"{row}&page={page}"), "/fact")) for page in (1, 2)] for row in rows]
+    shown = [[len(links(client.get(f"{row}&page={page}"), "/fact?")) for page in (1, 2)] for row in rows]
     assert shown == [[50, 10], [50, 10]]
 
 
@@ -109,14 +110,14 @@ def test_a_class_expression_is_shown_in_words(kb, tmp_path):
     client = create_app(kb.store.path).test_client()
     page = client.get("/entity?term=<a:Browser>")
     assert "(eats some Leaf)" in page.text
-    assert {client.get(link).status_code for link in links(page, "/fact") + links(page, "/entity")} == {200}
+    assert {client.get(link).status_code for link in links(page, "/fact?") + links(page, "/entity")} == {200}
 
 
 @pytest.mark.parametrize(
     ("address", "status", "cause"),
     [
         ("/entity", 400, "exactly once"),
-        ("/entity?term=Predtaor", 400, "Did you mean &#39;Predator&#39;?"),
+        ("/entity?term=Predtaor", 400, 'Predator%3E">Predator</a>'),
         ("/entity?term=", 400, "Nothing is called"),
         ("/entity?term=<a:b>", 404, "No source describes"),
         ("/fact?s=lion&p=a&o=unicorn", 400, "Nothing is called"),
@@ -160,21 +161,24 @@ def test_deciding_takes_the_token_and_this_site(kb, tmp_path):
 
 
 def test_the_sample_is_of_plausible_guesses_and_stays_so_as_it_is_reviewed(kb, tmp_path):
-    first = draw(guess_at(kb, tmp_path, [0.5] * 100 + [0.49] * 100), "links")
-    assert (first.among, {guess.confidence for guess in first.guesses}) == (100, {0.5})
-    kb.review_all([(guess.triple, "reject") for guess in first.guesses[:5]], sampled=True)
-    second = draw(kb.generation, "links")
-    assert (second.among, second.guesses[:15]) == (95, first.guesses[5:])
+    first = draw(guess_at(kb, tmp_path, [0.5] * 100 + [0.49] * 100), "links").guesses
+    assert (queues(kb.generation)["links"].among, {guess.confidence for guess in first}) == (100, {0.5})
+    kb.review_all([(guess.triple, "reject") for guess in first[:5]], sampled=True)
+    queue = queues(kb.generation)["links"]
+    assert (queue.among, queue.goal, draw(kb.generation, "links").guesses[:15]) == (95, 100, first[5:])
 
 
 def test_with_few_plausible_guesses_the_sample_is_uniform_over_all(kb, tmp_path):
-    generation, drawn = guess_at(kb, tmp_path, [0.9] * 50 + [0.2] * 150), Counter()
-    for run in range(100):
-        generation.runs["links"] = replace(generation.runs["links"], id=str(run))
-        found = draw(generation, "links")
-        drawn.update(guess.confidence for guess in found.guesses)
-    assert (found.among, drawn.total()) == (200, 2000)
+    queue = queues(guess_at(kb, tmp_path, [0.9] * 50 + [0.2] * 150))["links"]
+    drawn = Counter(guess.confidence for run in range(100) for guess in replace(queue, run=str(run)).shuffled[:20])
+    assert (queue.among, drawn.total()) == (200, 2000)
     assert drawn[0.9] == pytest.approx(500, abs=55)  # Three standard deviations.
+
+
+def test_python_gets_the_same_search_and_samples(small_zoo):
+    assert [row["term"] for row in search(small_zoo.generation, "dmrg")] == ["z:c17"]
+    surest = sample(small_zoo.generation, "links", surest=True)
+    assert [row["confidence"] for row in surest] == [0.6, 0.55, 0.2]
 
 
 @pytest.mark.parametrize(("right", "size", "interval"), [(80, 100, (0.7112, 0.8666)), (0, 10, (0, 0.2775))])

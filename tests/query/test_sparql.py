@@ -176,7 +176,7 @@ def test_annotate_finds_the_rows_of_a_page_among_billions(animals, guesses):
 
 
 def test_annotate_rates_no_row_that_cannot_be_returned_twice(animals):
-    query = "SELECT ?s (STRUUID() AS ?id) { ?s a ex:Predator }"
+    query = "SELECT ?s (CONCAT(STR(?s), STRUUID()) AS ?id) { ?s a ex:Predator }"
     assert {row["_confidence"] for row in animals.sparql(query, plausible=True, annotate=True)} == {None}
 
 

@@ -5,19 +5,22 @@ from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 from flask.blueprints import BlueprintSetupState
+from werkzeug import Response
 
-from kgcomplete.web.failures import describe_failure
+from kgcomplete.web.failures import as_plain_text, describe_failure
+from kgcomplete.web.pages import reviewers
 from kgcomplete.web.pages.display import TEMPLATE_GLOBALS
 
 routes = Blueprint("pages", __name__, static_folder="static", template_folder="templates")
 
-# The server chooses a pool of workers by the first part of the path: /query and /export have their own.
+# The server chooses a pool of workers by the path: see server/roles.py.
 _PAGES = {
     "/": "overview:home",
     "/run/<id>": "overview:run",
     "/search": "search:search",
+    "/names": "search:names",
     "/guesses": "guesses:guesses",
     "/export/guesses.<any(csv, tsv):format>": "guesses:download",
     "/entity": "entity:entity",
@@ -26,7 +29,10 @@ _PAGES = {
     "/shares": "shares:shares",
     "/shares.svg": "shares:boxes",
     "/review": "review:queue",
+    "/review/progress": "review:progress",
 }
+# A form posts to its own page, so that no field says where to go next.
+_FORMS = {"/fact": "deciding:decide", "/review": "deciding:decide", "/query": "editor:editor"}
 
 
 def _lazy(view: str) -> Callable[..., Any]:
@@ -35,8 +41,9 @@ def _lazy(view: str) -> Callable[..., Any]:
 
 for path, view in _PAGES.items():
     routes.add_url_rule(path, view.partition(":")[2], _lazy(view))
-for path in ("/fact", "/review"):  # A form posts to its own page, so that no field says where to go next.
-    routes.add_url_rule(path, f"decide_{path[1:]}", _lazy("review:decide"), methods=["POST"])
+for path, view in _FORMS.items():
+    routes.add_url_rule(path, f"post_{path[1:]}", _lazy(view), methods=["POST"])
+routes.after_request(reviewers.recognise_later)
 
 
 @routes.record_once
@@ -51,4 +58,13 @@ def _prepare_templates(state: BlueprintSetupState) -> None:
 @routes.errorhandler(Exception)
 def _as_page(error: Exception) -> tuple[str, int]:
     message, status = describe_failure(error)
-    return render_template("failure.html", message=message), status
+    return render_template("failure.html", message=message, error=error), status
+
+
+@routes.app_errorhandler(404)
+def _not_found(error: Exception) -> tuple[str, int] | Response:
+    """A browser at an unknown address gets the navigation, and a program gets plain text."""
+    wants_page = request.accept_mimetypes.best_match(["text/plain", "text/html"]) == "text/html"
+    if request.blueprint == routes.name or (wants_page and not request.url_rule):
+        return _as_page(error)
+    return as_plain_text(error)

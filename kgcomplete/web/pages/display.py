@@ -1,7 +1,8 @@
 """What all pages share: terms in words, addresses, and reading them back."""
 
+import math
 from functools import lru_cache
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from flask import request
 
@@ -9,11 +10,11 @@ from kgcomplete.api import things
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, Triple, is_resource
 from kgcomplete.model.view import PLAUSIBLE
-from kgcomplete.model.wording import VERBS, counted
-from kgcomplete.web.context import can_review, current_kb, required
+from kgcomplete.model.wording import DECIDED, VERBS, counted
+from kgcomplete.web.context import HOW_TO_SIGN_IN, can_review, current_kb
+from kgcomplete.web.pages.reviewers import reviewer, typed_name
 
 PAGE_SIZE = 50
-REVIEWER_COOKIE = "kgcomplete-reviewer"
 
 
 def name(term: Term) -> str:
@@ -47,28 +48,38 @@ def this_url(path: str | None = None, /, **changes: object) -> str:
     return url(path or request.path, **request.args.to_dict() | changes)
 
 
-def asked_term(field: str) -> Term:
-    kb, text = current_kb(), required(field)
-    return text if text in kb.generation.snapshot.terms else kb.term(text)
+def page_url(page: int, address: str | None = None) -> str:
+    if address is None:
+        return this_url(page=page)
+    return f"{address}{'&' if '?' in address else '?'}page={page}"
 
 
-def asked_page() -> int:
+def asked_page(total: int) -> int:
+    """The last page, if the one asked for lies beyond these many items."""
     text = request.args.get("page", "1")
     if not (text.isdecimal() and len(text) < 10 and int(text)):
         raise RequestError(f"A page is a number from 1, and not '{text[:60]}'.")
-    return int(text)
+    return min(int(text), last_page(total))
+
+
+def last_page(total: int) -> int:
+    return max(math.ceil(total / PAGE_SIZE), 1)
 
 
 def window(page: int) -> slice:
     return slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
 
 
+_FUNCTIONS = (
+    *(name, verb, is_resource, counted),
+    *(entity_url, fact_url, url, this_url, page_url, last_page),
+    *(can_review, reviewer, typed_name),
+)
 TEMPLATE_GLOBALS = {
-    **{each.__name__: each for each in (name, verb, entity_url, fact_url, url, this_url, is_resource, counted)},
-    "can_review": can_review,
-    "reviewer": lambda: unquote(request.cookies.get(REVIEWER_COOKIE, "")),
+    **{function.__name__: function for function in _FUNCTIONS},
     "describe": lambda term: things.description(current_kb().generation, term),
     "short": lambda term: things.prefixed(current_kb().generation, term),
+    "DECIDED": DECIDED,
+    "HOW_TO_SIGN_IN": HOW_TO_SIGN_IN,
     "PLAUSIBLE": PLAUSIBLE,
-    "PAGE_SIZE": PAGE_SIZE,
 }

@@ -1,29 +1,38 @@
 """The guesses that pass a filter, as a page or as a file."""
 
+from dataclasses import replace
+from functools import partial
+
 from flask import Response, render_template, request
 
-from kgcomplete.api.browsing import Filters, choices, count_guesses, export_guesses, list_guesses
+from kgcomplete.api.browsing import Filters, choices, count_guesses, export_guesses, list_guesses, predicates_of
 from kgcomplete.api.formats import EXPORT_FORMATS
 from kgcomplete.model.errors import RequestError
+from kgcomplete.model.terms import Term
 from kgcomplete.model.view import View
 from kgcomplete.model.wording import VERBS
 from kgcomplete.web.context import current_kb
-from kgcomplete.web.pages.display import asked_page, asked_term, window
+from kgcomplete.web.pages.display import asked_page, window
+from kgcomplete.web.pages.naming import UnclearNameError, asked_term
 
 
-def guesses() -> str:
+def guesses() -> tuple[str, int]:
     generation = current_kb().generation
-    filters = _filters()
-    page = asked_page()
-    return render_template(
-        "guesses.html",
-        generation=generation,
+    form = partial(render_template, "guesses.html", generation=generation, choices=_menus())
+    try:
+        filters = _filters()
+    except UnclearNameError as unclear:
+        return form(unclear=unclear, chosen=request.args), 400
+    total = count_guesses(generation, filters)
+    page = asked_page(total)
+    return form(
         filters=filters,
+        chosen=request.args.to_dict() | {"class": filters.object, "property": filters.predicate},
         guesses=list_guesses(generation, filters, request.args.get("order", "confidence"), window(page)),
-        total=count_guesses(generation, filters),
+        total=total,
+        hidden=count_guesses(generation, replace(filters, direct=False)) - total if filters.direct else 0,
         page=page,
-        choices=_menus(),
-    )
+    ), 200
 
 
 def download(format: str) -> Response:
@@ -33,18 +42,25 @@ def download(format: str) -> Response:
 
 
 def _filters() -> Filters:
-    given = {field: text.strip() for field, text in request.args.items() if text.strip()}
-    terms = {field: asked_term(field) for field in ("about", "property", "class") if field in given}
+    task = _given("task")
     return Filters(
-        min_confidence=_confidence(given.get("min")),
-        max_confidence=_confidence(given.get("max")),
-        about=terms.get("about"),
-        predicate=terms.get("property"),
-        object=terms.get("class"),
-        task=given.get("task"),
-        method=given.get("method"),
-        direct=given.get("direct") == "true",
+        min_confidence=_confidence(_given("min")),
+        max_confidence=_confidence(_given("max")),
+        about=_term("about"),
+        predicate=_term("property"),
+        object=_term("class"),
+        predicates=predicates_of(current_kb().generation, task) if task else None,
+        method=_given("method"),
+        direct=_given("direct") == "true",
     )
+
+
+def _given(field: str) -> str | None:
+    return request.args.get(field, "").strip() or None
+
+
+def _term(field: str) -> Term | None:
+    return asked_term(field, is_property=field == "property") if _given(field) else None
 
 
 def _confidence(text: str | None) -> float | None:

@@ -2,7 +2,7 @@
 
 from flask import abort, render_template
 
-from kgcomplete.api.overview import calibration_svg, guesses_by_method, highlights, outcomes
+from kgcomplete.api.overview import calibration_svg, guesses_by_method, highlights, outcomes, tested_bands
 from kgcomplete.api.sampling import measurements
 from kgcomplete.web.context import current_kb
 
@@ -29,5 +29,6 @@ def run(id: str) -> str:
         run=outcome.run,
         measured=next((each for each in measurements(generation.reviews) if each.run == id), None),
         methods=guesses_by_method(generation, outcome.task),
+        bands=tested_bands(outcome.run),
         plot=calibration_svg(outcome.run),
     )

@@ -1,57 +1,57 @@
-"""The queue of guesses to review, and recording decisions."""
+"""The queue of guesses to review, and how far all reviewers have got."""
 
-from urllib.parse import quote
+from typing import Any
 
-from flask import abort, jsonify, redirect, render_template, request
-from werkzeug import Response
+from flask import Response, abort, get_template_attribute, jsonify, render_template, request
 
-from kgcomplete.api.sampling import SAMPLE_SIZE, draw, measurements, reviewable_tasks
-from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Triple
-from kgcomplete.web.context import current_kb, require_token
-from kgcomplete.web.pages.display import PAGE_SIZE, REVIEWER_COOKIE, asked_page, this_url
-
-_LONGEST_NAME = 80
-_A_YEAR = 365 * 86400
+from kgcomplete.api.sampling import SAMPLE_SIZE, draw, key_of, measurements, queues
+from kgcomplete.web.context import can_review, current_kb
+from kgcomplete.web.pages.display import asked_page, window
+from kgcomplete.web.pages.reviewers import browser, reviewer
 
 
 def queue() -> str:
-    generation, page = current_kb().generation, asked_page()
-    tasks = reviewable_tasks(generation)
-    task = request.args.get("task") or next(iter(tasks), None)
-    if task and task not in tasks:
+    state = _state()
+    task = state["task"]
+    holder = browser() if can_review() else None
+    drawn = draw(current_kb().generation, task, holder, state["surest"]) if task else None
+    groups = [group for group in current_kb().groups() if group.guesses[0].task == task] if state["surest"] else []
+    return render_template("review.html", drawn=drawn, groups=groups, key_of=key_of, **state)
+
+
+def progress() -> Response:
+    """For an open queue: its summary, the list of decisions, and the standing decision on each `row`."""
+    generation = current_kb().generation
+    if request.args.get("after") == generation.id:
+        return Response(status=204)
+    rows = set(request.args.getlist("row"))
+    in_words = get_template_attribute("parts.html", "decided")
+    decisions = {
+        key: {"verdict": review.decision, "own": review.reviewer == reviewer(), "html": in_words(review)}
+        for review in generation.reviews
+        if (key := key_of(review.triple)) in rows
+    }
+    state = _state()
+    parts = {part: render_template(f"review-{part}.html", **state) for part in ("measured", "decided")}
+    return jsonify(generation=generation.id, decisions=decisions, parts=parts)
+
+
+def _state() -> dict[str, Any]:
+    generation = current_kb().generation
+    by_task = queues(generation)
+    with_guesses = [task for task, each in by_task.items() if each.left]
+    task = request.args.get("task") or next(iter(with_guesses or by_task), None)
+    if task and task not in by_task:
         abort(404, f"No run has guessed '{task[:60]}'.")
     latest = sorted(generation.reviews, key=lambda review: review.time)[::-1]
-    return render_template(
-        "review.html",
-        generation=generation,
-        tasks=tasks,
-        task=task,
-        drawn=draw(generation, task) if task else None,
-        goal=SAMPLE_SIZE,
-        measured=[each for each in measurements(generation.reviews) if each.task == task],
-        decided=latest[(page - 1) * PAGE_SIZE : page * PAGE_SIZE],
-        page=page,
-    )
-
-
-def decide() -> Response:
-    """Each `decision` is a verdict and three terms, between tabs. A script sends several at once, and wants JSON."""
-    require_token()
-    reviewer, made = " ".join(request.form.get("reviewer", "").split())[:_LONGEST_NAME], []
-    if decisions := [_decision(text) for text in request.form.getlist("decision")]:
-        sampled = request.form.get("sampled") == "true"
-        made = current_kb().review_all(decisions, reviewer=reviewer or "anonymous", sampled=sampled)
-    if request.accept_mimetypes.best == "application/json":
-        response: Response = jsonify([{"reviewer": review.reviewer, "time": review.time} for review in made])
-    else:
-        response = redirect(this_url(), 303)
-    response.set_cookie(REVIEWER_COOKIE, quote(reviewer), max_age=_A_YEAR, httponly=True, samesite="Lax")
-    return response
-
-
-def _decision(text: str) -> tuple[Triple, str]:
-    match text.split("\t"):
-        case [verdict, s, p, o]:
-            return (s, p, o), verdict
-    raise RequestError("A decision is accept, reject or undo, and then three terms, with tabs between them.")
+    page = asked_page(len(latest))
+    return {
+        "generation": generation,
+        "queues": by_task,
+        "task": task,
+        "surest": request.args.get("order") == "surest",
+        "full_sample": SAMPLE_SIZE,
+        "measured": [each for each in measurements(generation.reviews) if each.task == task],
+        "decided": latest[window(page)],
+        "page": page,
+    }

@@ -63,7 +63,7 @@ class Front:
                 elif scope.path == "/health":
                     for each in self._pools.values():
                         await each.check_health()
-                sent = await self._pools[pool].relay(environ, body, client)
+                sent = await self._relay(pool, environ, body, client)
                 await self._send(sent, client, held)
         except RefusedError as refusal:
             self._metrics.count_refusal(refusal.cause)
@@ -75,6 +75,16 @@ class Front:
             when = time.strftime("%FT%TZ", time.gmtime())
             what = f"{scope.method} {quote(scope.path)}"
             sys.stderr.write(f"{when} {scope.client} {what} {sent.status} {sent.size}B {1000 * seconds:.1f}ms\n")
+
+    async def _relay(self, pool: str, environ: dict[str, str], body: bytes, client: Client) -> Reply:
+        try:
+            return await self._pools[pool].relay(environ, body, client)
+        except RefusedError as refusal:
+            if environ["PATH_INFO"] != "/query" or refusal.cause == "abandoned":
+                raise
+            # The editor is shown again with the cause, so that what was typed is not lost.
+            self._metrics.count_refusal(refusal.cause)
+            return await self._pools["pages"].relay(environ | {"kgcomplete.refusal": str(refusal)}, body, client)
 
     @contextmanager
     def _holding(self, size: int) -> Iterator[None]:
