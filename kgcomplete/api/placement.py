@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from scipy.sparse import csr_array
 
+from kgcomplete.api.suspicions import suspicions
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term
+from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
@@ -21,10 +22,10 @@ class Edge:
     """From a class to one directly above it."""
 
     child: Term
-    predicate: Term
     parent: Term
-    kind: str  # "known" or "guessed".
-    chance: float | None  # The confidence of a guess.
+    fact: Triple  # The guess, or the triple that is known or stated.
+    kind: str  # "known", "guessed", "doubted" or "marked wrong".
+    chance: float | None  # The confidence of a guess, or the doubt.
     members: int  # Of the child.
 
 
@@ -57,7 +58,7 @@ def placement(generation: Generation, kind: Term) -> Placement | None:
     id = graph.terms.id(kind)
     if id not in graph.classes:
         return None
-    upward = [_known_edge(graph, id, parent) for parent in row_of(graph.parents, id).tolist()]
+    upward = [_known_edge(generation, id, parent) for parent in row_of(graph.parents, id).tolist()]
     upward += _guessed_edges(generation, subject=kind)
     branches = [_branch(generation, edge) for edge in upward[:_MOST_PARENTS]]
     children = _below(generation, kind, _MOST_CHILDREN)
@@ -86,22 +87,28 @@ def _branch(generation: Generation, edge: Edge) -> Branch:
 
 
 def _below(generation: Generation, parent: Term, most: int, but: Term = "") -> Edges:
-    """The largest known children, and then the surest guessed ones, which get up to half of the room."""
+    """The doubted and the largest known children, and then the surest guessed ones, in up to half of the room."""
     graph = generation.snapshot
     id = graph.terms.id(parent)
     known = [child for child in row_of(graph.derive(_children), id).tolist() if graph.terms[child] != but]
-    known.sort(key=lambda child: (-graph.class_sizes[child], graph.terms[child]))
+    suspect = {subject for subject, _, value in suspicions(generation) if value == parent}
+    known.sort(key=lambda child: (graph.terms[child] not in suspect, -graph.class_sizes[child], graph.terms[child]))
     guessed = [edge for edge in _guessed_edges(generation, object=parent) if edge.child != but]
     guessed_shown = guessed[: max(most // 2, most - len(known))]
-    shown = [_known_edge(graph, child, id) for child in known[: most - len(guessed_shown)]] + guessed_shown
+    shown = [_known_edge(generation, child, id) for child in known[: most - len(guessed_shown)]] + guessed_shown
     return Edges(shown, len(known) + len(guessed) - len(shown))
 
 
-def _known_edge(graph: Snapshot, child: int, parent: int) -> Edge:
-    properties = graph.settings.hierarchy_properties
-    forms = graph.terms.encode([(graph.terms[child], each, graph.terms[parent]) for each in properties])
-    predicate = properties[int(graph.known.contains(forms).argmax())]
-    return Edge(graph.terms[child], predicate, graph.terms[parent], "known", None, int(graph.class_sizes[child]))
+def _known_edge(generation: Generation, child: int, parent: int) -> Edge:
+    graph = generation.snapshot
+    ends = graph.terms[child], graph.terms[parent]
+    members = int(graph.class_sizes[child])
+    forms = [(ends[0], predicate, ends[1]) for predicate in graph.settings.hierarchy_properties]
+    for form in forms:
+        if suspicion := suspicions(generation).get(form):
+            return Edge(*ends, suspicion.triple, suspicion.kind, suspicion.doubt, members)
+    known = forms[int(graph.known.contains(graph.terms.encode(forms)).argmax())]
+    return Edge(*ends, known, "known", None, members)
 
 
 def _guessed_edges(generation: Generation, subject: Term | None = None, object: Term | None = None) -> list[Edge]:
@@ -112,5 +119,5 @@ def _guessed_edges(generation: Generation, subject: Term | None = None, object: 
         filters = Filters(subject=subject, predicate=predicate, object=object, direct=True)
         for guess in generation.inferences.select(filters, evidence=False):
             members = int(graph.class_sizes[graph.terms.id(guess.triple[0])])
-            edges.append(Edge(*guess.triple, "guessed", guess.confidence, members))
+            edges.append(Edge(guess.triple[0], guess.triple[2], guess.triple, "guessed", guess.confidence, members))
     return sorted(edges, key=lambda edge: -(edge.chance or 0))

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from pyoxigraph import NamedNode
+
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.terms import Term, Triple, is_iri
 from kgcomplete.query.annotate import rows_of
@@ -26,10 +28,10 @@ def behind_triple(prepared: PreparedQuery, triple: Triple) -> Iterator[Inference
     if guess := prepared.generation.inferences.get(triple):
         return iter([guess])
     query = prepared.query
-    spelled = {str(iri) for iri in query.iris()}
+    ends = [NamedNode(term[1:-1]) for term in (triple[0], triple[2]) if is_iri(term)]
+    in_template = query.mentioned(ends)
     anywhere = ", ".join(f"?{name}" for name in sorted(variables(query.tree())))
-    ends = [term for term in (triple[0], triple[2]) if is_iri(term) and term not in spelled]
-    return _matched(prepared, [f"{term} IN ({anywhere})" for term in ends])
+    return _matched(prepared, [f"{term} IN ({anywhere})" for term in ends if term not in in_template])
 
 
 def _has_value(name: str, value: Term | None) -> str:

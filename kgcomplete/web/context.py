@@ -8,8 +8,6 @@ from kgcomplete.api.knowledge_base import KnowledgeBase
 from kgcomplete.model.errors import RequestError
 from kgcomplete.web.config import Access, ServerConfig, bearer_token
 
-T = TypeVar("T")
-
 HOW_TO_SIGN_IN = (
     "Open the link that the running server printed ('kgcomplete serve --review' prints one), "
     "or add ?token=TOKEN to this page's address."

@@ -9,6 +9,7 @@ from kgcomplete.model.errors import RequestError
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.web.caching import with_etag
 from kgcomplete.web.context import current_kb
+from kgcomplete.web.parameters import flag
 
 routes = Blueprint("export", __name__)
 
@@ -24,8 +25,8 @@ def export() -> Response:
         format,
         min_confidence=_threshold(),
         predicate=request.args.get("predicate") or None,
-        direct=_flag("direct"),
-        accepted=_flag("accepted"),
+        direct=flag(request.args, "direct"),
+        accepted=flag(request.args, "accepted"),
         since=request.get_data() if request.method == "POST" else None,
     )
     written = EXPORT_FORMATS[format]
@@ -45,9 +46,3 @@ def _threshold() -> float:
         return float(text)
     except ValueError:
         raise RequestError(f"min-confidence is a number from 0 to 1, and not {text[:60]!r}.") from None
-
-
-def _flag(name: str) -> bool:
-    if (value := request.args.get(name, "false")) not in ("true", "false"):
-        raise RequestError(f"{name} is true or false, and not {value[:60]!r}.")
-    return value == "true"

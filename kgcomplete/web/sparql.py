@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import Any
 from urllib.parse import parse_qsl
 
 import pyoxigraph as ox
@@ -12,13 +11,13 @@ from werkzeug.datastructures import MultiDict
 from kgcomplete.api.formats import GRAPH_FORMATS, NO_UPDATE, ROW_FORMATS, Result, remote_failures, serialise
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.vocabulary import PREFIXES
+from kgcomplete.web import parameters
 from kgcomplete.web.caching import with_etag
 from kgcomplete.web.context import current_kb, server_config
 from kgcomplete.web.negotiation import negotiate
 
 routes = Blueprint("sparql", __name__)
 
-_FLAGS = {"true": True, "false": False}
 _VARIES = re.compile(r"\b(?:RAND|NOW|UUID|STRUUID|SERVICE)\b", re.IGNORECASE)
 
 
@@ -39,11 +38,6 @@ def endpoint(level: str | None = None, threshold: str | None = None) -> Response
     return response
 
 
-def requested_view(fields: MultiDict[str, str]) -> dict[str, Any]:
-    """`plausible` and `infer`, as the API takes them."""
-    return {"plausible": _plausible(_single(fields, "plausible", "false")), "infer": _flag(fields, "infer", "true")}
-
-
 def _run(fields: MultiDict[str, str]) -> Result:
     """Run the query that the protocol's fields describe."""
     if "update" in fields:
@@ -52,8 +46,8 @@ def _run(fields: MultiDict[str, str]) -> Result:
         raise RequestError("Give exactly one query: in the parameter 'query', or as an application/sparql-query body.")
     return current_kb().sparql(
         fields["query"],
-        **requested_view(fields),
-        annotate=_flag(fields, "annotate", "false"),
+        **parameters.view(fields),
+        annotate=parameters.flag(fields, "annotate"),
         default_graphs=[iri for iri in fields.getlist("default-graph-uri") if iri],
         named_graphs=[iri for iri in fields.getlist("named-graph-uri") if iri],
         allow_service=server_config().allow_service,
@@ -78,27 +72,6 @@ def _fields() -> MultiDict[str, str]:
     return MultiDict(fields)
 
 
-def _single(fields: MultiDict[str, str], name: str, default: str) -> str:
-    values = {value.strip().lower() for value in fields.getlist(name)} or {default}
-    if len(values) > 1:
-        raise RequestError(f"The request gives different values for '{name}'.")
-    return values.pop()
-
-
-def _flag(fields: MultiDict[str, str], name: str, default: str) -> bool:
-    value = _single(fields, name, default)
-    if value not in _FLAGS:
-        raise RequestError(f"'{name}' is true or false, not '{value}'.")
-    return _FLAGS[value]
-
-
-def _plausible(value: str) -> bool | float:
-    try:
-        return _FLAGS[value] if value in _FLAGS else float(value)
-    except ValueError:
-        raise RequestError(f"'plausible' is true, false or a confidence from 0 to 1, not '{value}'.") from None
-
-
 def _respond(result: Result) -> Response:
     format, media_type = negotiate(request.environ.get("HTTP_ACCEPT", ""), isinstance(result, ox.QueryTriples))
     return Response(serialise(result, format), content_type=media_type)
@@ -110,7 +83,8 @@ def _service_description() -> Result:
         f"""CONSTRUCT {{
             [] a sd:Service ; sd:endpoint ?endpoint ; sd:supportedLanguage sd:SPARQL11Query ;
                sd:resultFormat {formats} ;
-               sd:extensionFunction kgc:confidence, kgc:probability, kgc:lower, kgc:upper, kgc:and, kgc:some
+               sd:extensionFunction kgc:confidence, kgc:doubt, kgc:probability, kgc:lower, kgc:upper,
+                   kgc:and, kgc:some, kgc:value
                {"; sd:feature sd:BasicFederatedQuery" if server_config().allow_service else ""}
         }} {{ BIND(IRI({ox.Literal(request.base_url)}) AS ?endpoint) }}""",
         prefixes=PREFIXES | {"sd": "http://www.w3.org/ns/sparql-service-description#"},

@@ -117,6 +117,17 @@ def test_a_share_with_its_bounds_and_boxes(visit, server):
     assert page.locator("img.boxes").evaluate("picture => picture.naturalWidth") > 0
 
 
+def test_a_new_term_is_placed_and_one_that_exists_is_recognised(visit, server):
+    page = visit(f"{server.url}/place")
+    page.get_by_label("Label").fill("Arctic Owl")
+    page.get_by_label("Definition").fill("An owl, a bird of prey that hunts at night in the far north.")
+    page.get_by_role("button", name="Suggest").click()
+    expect(page.locator(".guesses li").first).to_contain_text(re.compile("is a subclass of .*(Owl|Bird)"))
+    page.get_by_label("Label").fill("big cat")
+    page.keyboard.press("Enter")
+    expect(page.locator(".notice", has_text="may exist already").get_by_role("link").first).to_have_text("Big Cat")
+
+
 def test_a_sample_is_reviewed_by_keyboard(visit, server, served):
     page = visit(server.link)
     page.get_by_role("link", name="Review", exact=True).click()
@@ -158,15 +169,22 @@ def test_data_stays_text_and_fits_a_phone(visit, server, served):
         "/guesses?" + urlencode({"class": kind, "about": thing}),
         "/query?" + urlencode({"query": f"SELECT * {{ {thing} ?p ?o }} # </textarea>{MARKUP}"}),
         "/shares?" + urlencode({"target": MARKUP}),
+        "/place?" + urlencode({"label": MARKUP, "definition": f"</textarea>{MARKUP} cat"}),
         "/entity?" + urlencode({"term": MARKUP + "?"}),
         "/fact?" + urlencode({"s": MARKUP[:20], "p": "a", "o": kind}),
     ]
     guesses = [surest(served, task="types"), surest(served, method="paths")]
-    ordinary = ["/guesses", "/review", f"/run/{guesses[0].run}", *(f"{fact_url(g.triple)}&full=true" for g in guesses)]
+    ordinary = [
+        "/guesses",
+        "/review",
+        "/doubted",
+        f"/run/{guesses[0].run}",
+        *(f"{fact_url(g.triple)}&full=true" for g in guesses),
+    ]
     for address in awkward + ordinary:
         assert page.goto(address).status < 500
         found = page.evaluate("""() => ({
-            text: document.body.textContent,
+            text: document.body.textContent + [...document.querySelectorAll("input")].map(field => field.value),
             added: document.querySelectorAll("body script, img:not(.boxes), [onerror]").length,
             foreign: [...document.links].filter(link => link.origin !== location.origin).length,
             width: document.documentElement.scrollWidth })""")

@@ -20,7 +20,7 @@ from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig
 from kgcomplete.web.pages.display import fact_url
 
-MENU = ("/", "/fact", "/search", "/guesses", "/review", "/shares", "/query")
+MENU = ("/", "/fact", "/doubted", "/place", "/search", "/guesses", "/review", "/shares", "/query")
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,5 @@
 """Two reviewers, each in a browser of their own."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -96,7 +94,8 @@ def test_a_decision_that_contradicts_another_asks_first(kb, fill, host, visit):
     click(ann, "Accept")
     expect(ann.locator(".failed")).to_contain_text("'orca is an instance of Mammal' was rejected by Bob")
     click(ann, "Overrule")
-    expect(ann.locator(".decided li")).to_have_text([re.compile(r"Whale is a subclass of Mammal\s+Accepted")])
+    expect(ann.locator(".decided li")).to_contain_text(["Whale is a subclass of Mammal Accepted"])
+    assert [decision for decision, _ in standing(kb).values()] == ["accept"]
 
 
 def test_reviewers_without_names_cannot_undo_each_other(team):
@@ -185,3 +184,22 @@ def test_after_a_restart_a_curator_is_told_to_open_the_new_link(team):
     expect(page.locator(".failed")).to_contain_text("Open the link that the running server printed")
     expect(page.locator(".failed")).not_to_contain_text("Bearer")
     expect(page.locator("#queue li").first.locator(".accept")).to_be_visible()
+
+
+def test_a_doubt_is_drawn_listed_and_settled_by_one_of_two(kb, fill, host, visit):
+    classes = "z:Fish owl:disjointWith z:Mammal . z:Whale rdfs:subClassOf z:Fish, z:Mammal . z:orca a z:Whale ."
+    link = host(fill(kb, classes))
+    ann, bob = visit(link), visit(link)
+    ann.goto("/entity?term=Whale")
+    expect(ann.locator(".facts .tier.doubted")).not_to_have_count(0)
+    ann.locator(".hierarchy figure", has_text="Fish").locator("li.doubted .tier").click()
+    expect(ann.locator(".verdict.doubted")).to_contain_text("The chance that it is wrong")
+    bob.goto("/doubted")
+    bob.get_by_label("Your name").fill("Bob")
+    row = bob.locator(".guesses > li").filter(has=bob.get_by_role("link", name="Whale is a subclass of Fish"))
+    click(row, "Wrong")
+    expect(row).to_have_count(0)
+    click(ann, "Right")
+    expect(ann.get_by_role("alert")).to_contain_text("marked wrong by Bob")
+    ann.goto("/entity?term=Fish")
+    expect(ann.locator(".below li.marked-wrong")).to_contain_text("Whale")

@@ -28,11 +28,13 @@ _PAGES = {
     "/query": "editor:editor",
     "/shares": "shares:shares",
     "/shares.svg": "shares:boxes",
+    "/place": "place:place",
+    "/doubted": "doubted:doubted",
     "/review": "review:queue",
     "/review/progress": "review:progress",
 }
 # A form posts to its own page, so that no field says where to go next.
-_FORMS = {"/fact": "deciding:decide", "/review": "deciding:decide", "/query": "editor:editor"}
+_FORMS = {"/query": "editor:editor", **dict.fromkeys(("/fact", "/review", "/doubted"), "deciding:decide")}
 
 
 def _lazy(view: str) -> Callable[..., Any]:

@@ -1,6 +1,7 @@
 """Recording decisions, and asking before one overrules another."""
 
 import hashlib
+from typing import Any, NamedTuple
 
 from flask import jsonify, make_response, redirect, render_template, request
 from werkzeug import Response
@@ -14,12 +15,21 @@ from kgcomplete.web.pages.display import this_url
 from kgcomplete.web.pages.reviewers import reviewer
 
 
+class _Decision(NamedTuple):
+    verdict: str
+    triple: Triple
+    instead: str | None = None
+
+
 def decide() -> Response:
-    """Each `decision` is a verdict and three terms, between tabs. A script sends several at once, and wants JSON."""
+    """A `decision` is a verdict, three terms and perhaps a better object, between tabs.
+
+    A `group` is a verdict and the id of a group of guesses. A script sends several decisions at once, and wants JSON.
+    """
     require_token()
     wants_json = request.accept_mimetypes.best == "application/json"
     try:
-        _record([*map(_decision, request.form.getlist("decision")), *_group_decisions()])
+        _record_with_consent(_without_needless_undos(_asked()))
     except ConflictError as conflict:
         if wants_json:
             return make_response(jsonify(message=str(conflict), overrule=_fingerprint(conflict)), 409)
@@ -27,39 +37,49 @@ def decide() -> Response:
     return jsonify(saved=True) if wants_json else redirect(this_url(), 303)
 
 
-def _decision(text: str) -> tuple[Triple, str]:
-    match text.split("\t"):
-        case [verdict, subject, predicate, value]:
-            return current_kb().triple(subject, predicate, value), verdict
-    raise RequestError("A decision is accept, reject or undo, and then three terms, with tabs between them.")
-
-
-def _group_decisions() -> list[tuple[Triple, str]]:
-    """`group` is a verdict and the id of a group of guesses."""
-    if "group" not in request.form:
-        return []
-    verdict, _, id = request.form["group"].partition(" ")
-    return [(guess.triple, verdict) for guess in group_called(current_kb().generation, id).guesses]
-
-
-def _record(decisions: list[tuple[Triple, str]]) -> None:
+def _asked() -> list[_Decision]:
     kb = current_kb()
-    # An undo that is sent twice, or from a page that is out of date, has what it asks for.
-    decided = {review.triple for review in kb.generation.reviews}
+    decisions = []
+    for text in request.form.getlist("decision"):
+        verdict, *terms = text.split("\t")
+        if len(terms) not in (3, 4):
+            raise RequestError("A decision is a verdict and then three terms, with tabs between them.")
+        decisions.append(_Decision(verdict, kb.triple(*terms[:3]), *terms[3:]))
+    if "group" in request.form:
+        verdict, _, id = request.form["group"].partition(" ")
+        decisions += [_Decision(verdict, guess.triple) for guess in group_called(kb.generation, id).guesses]
+    return decisions
+
+
+def _without_needless_undos(decisions: list[_Decision]) -> list[_Decision]:
+    """An undo that is sent twice, or from a page that is out of date, has what it asks for."""
+    decided = {review.triple for review in current_kb().generation.reviews}
     needed = []
-    for triple, verdict in decisions:
-        if verdict != "undo" or triple in decided:
-            needed.append((triple, verdict))
-            decided.add(triple)
-    if not needed:
-        return
-    sampled = request.form.get("sampled") == "true" or all(was_drawn(kb.generation, triple) for triple, _ in needed)
+    for decision in decisions:
+        if decision.verdict != "undo" or decision.triple in decided:
+            needed.append(decision)
+            decided.add(decision.triple)
+    return needed
+
+
+def _record(decisions: list[_Decision], overrule: bool) -> None:
+    kb = current_kb()
+    drawn = request.form.get("sampled") == "true" or all(was_drawn(kb.generation, each.triple) for each in decisions)
+    options: dict[str, Any] = {"reviewer": reviewer(), "sampled": drawn, "overrule": overrule}
+    if plain := [(each.triple, each.verdict) for each in decisions if not each.instead]:
+        kb.review_all(plain, **options)
+    for each in decisions:
+        if each.instead:
+            kb.review(each.verdict, *each.triple, instead=each.instead, **options)
+
+
+def _record_with_consent(decisions: list[_Decision]) -> None:
     try:
-        kb.review_all(needed, reviewer=reviewer(), sampled=sampled)
+        _record(decisions, overrule=False)
     except ConflictError as conflict:
         if request.form.get("overrule") != _fingerprint(conflict):
             raise
-        kb.review_all(needed, reviewer=reviewer(), sampled=sampled, overrule=True)
+        _record(decisions, overrule=True)
 
 
 def _fingerprint(conflict: ConflictError) -> str:

@@ -12,10 +12,10 @@ from kgcomplete.api.formats import remote_failures
 from kgcomplete.api.preview import Inspection
 from kgcomplete.model.errors import RemoteError, RequestError
 from kgcomplete.model.view import PLAUSIBLE, View
+from kgcomplete.web import parameters
 from kgcomplete.web.context import current_kb, server_config
 from kgcomplete.web.failures import describe_failure
 from kgcomplete.web.pages.display import url
-from kgcomplete.web.sparql import requested_view
 
 _LONGEST_ADDRESS = 6000  # Proxies refuse much more.
 _EXTENSIONS = {"csv": "csv", "turtle": "ttl", "trig": "trig"}
@@ -38,7 +38,7 @@ def editor() -> tuple[str, int] | Response:
         return page(), 200
     try:
         with remote_failures(fields["query"]):
-            view = View.of(**requested_view(MultiDict(fields)))
+            view = View.of(**parameters.view(MultiDict(fields)))
             inspection = Inspection(generation, fields["query"], view, server_config().allow_service)
             if "download" in asked:
                 return _download(inspection)

@@ -6,6 +6,7 @@ from flask import abort, render_template, request
 
 from kgcomplete.api.facts import facts_about
 from kgcomplete.api.placement import classifying_property, placement
+from kgcomplete.api.suspicions import suspicions
 from kgcomplete.api.things import description
 from kgcomplete.model.terms import is_resource
 from kgcomplete.web.context import current_kb
@@ -35,6 +36,7 @@ def entity() -> str:
         counts=generation.counts,
         description=description(generation, thing),
         groups=groups,
+        suspicions=suspicions(generation),
         placement=place,
         usual_question=verb(classifying_property(generation, is_class=place is not None)),
         only=only,

@@ -5,6 +5,7 @@ from functools import partial
 from flask import redirect, render_template, request
 from werkzeug import Response
 
+from kgcomplete.api.doubts import doubt_about
 from kgcomplete.api.evidence import on_record, path_of, profile
 from kgcomplete.api.terms import as_held
 from kgcomplete.web.context import current_kb
@@ -22,7 +23,9 @@ def fact() -> str | tuple[str, int] | Response:
     except UnclearNameError as unclear:
         return render_template("why.html", unclear=unclear), 400
     triple = as_held(generation, typed)
-    page = partial(render_template, "fact.html", generation=generation, path_of=path_of)
+    page = partial(
+        render_template, "fact.html", generation=generation, path_of=path_of, doubt=doubt_about(generation, triple)
+    )
     if request.args.get("full") == "true":
         weighed = current_kb().explain(*triple)
         return page(found=weighed, profile=profile(generation, triple) if weighed.contributions else None)

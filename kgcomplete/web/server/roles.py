@@ -19,7 +19,7 @@ class Role:
 
 _BY_PATH = {
     **dict.fromkeys(("sparql", "query"), "queries"),
-    **dict.fromkeys(("predict", "explain"), "models"),
+    **dict.fromkeys(("predict", "explain", "suggest", "place"), "models"),
     **dict.fromkeys(("health", "metrics"), "status"),
     "export": "exports",
     "store": "writes",
@@ -43,7 +43,11 @@ def roles(config: ServerConfig) -> dict[str, Role]:
 
 
 def role_for(method: str, path: str, query_string: str) -> str:
-    if method == "POST" and path in ("/fact", "/review"):  # A decision may have to wait for the store's lock.
+    if method == "POST" and path in (
+        "/fact",
+        "/review",
+        "/doubted",
+    ):  # A decision may have to wait for the store's lock.
         return "writes"
     if path == "/fact" and "full=true" in query_string:  # The part of that page which asks the models.
         return "models"
