@@ -1,6 +1,6 @@
 """The trained methods of one task, asked together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
 
@@ -35,6 +35,10 @@ class Ensemble:
         trained = run_parallel(jobs, f"{task.name}: training")
         return cls(task, plan, dict(zip(options.methods, trained, strict=True)))
 
+    def refitted(self, graph: Snapshot, options: Options) -> Self:
+        """For a graph that lacks some of the facts that these methods were trained on."""
+        return replace(self, methods={name: method.refitted(graph, options) for name, method in self.methods.items()})
+
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         """The new and sensible triples that any method proposes."""
         # An open question lacks all its answers, so it needs more candidates.
@@ -59,9 +63,12 @@ class Ensemble:
         rivals = triples[:0]
         if self.task.answers_are_classes:
             rivals = self.propose(graph, distinct(stack(triples[:, 0], triples[:, 1], ANY)), self.plan.top)
+        return self.beside(graph, triples, rivals).take(slice(len(triples)))
+
+    def beside(self, graph: Snapshot, triples: Triples, rivals: Triples) -> Candidates:
+        """Any triples, followed by the proposed answers that they are compared with."""
         together = np.concatenate([triples, rivals])
-        candidates = self._candidates(graph, together, np.arange(len(together)) >= len(triples))
-        return candidates.take(slice(len(triples)))
+        return self._candidates(graph, together, np.arange(len(together)) >= len(triples))
 
     def owners(self, graph: Snapshot, triple: Triples) -> NDArray[np.intp]:
         """For each signal, the place of its method. Any one triple shows how many each has."""

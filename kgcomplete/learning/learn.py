@@ -7,7 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from kgcomplete.deduction import deduce
+from kgcomplete.deduction.retraction import marked_wrong, retracted
 from kgcomplete.learning.combiner import Combiner
+from kgcomplete.learning.doubts.examine import examine
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.gaps import Gaps
 from kgcomplete.learning.guessing import guess_all
@@ -30,12 +32,14 @@ _FEWEST_REVIEWS = 30
 _QUESTIONS_TO_ALIGN = 8000
 
 
-def learn(name: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = ()) -> Learned:
-    """Trains one task, and returns its scored guesses for admission."""
+def learn(
+    name: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = (), *, doubting: bool = False
+) -> Learned:
+    """Trains one task, and returns its scored guesses for admission. `doubting` also examines the stated facts."""
     task = task_named(name)
     options = replace(options, methods=TASK_TABLE[name].chosen(options.methods, options.effort))
     # What the methods derive stays with the graph, so they get a copy of their own.
-    graph, reviewed, accepted = _without_sample(name, replace(graph), reviews)
+    graph, reviewed, accepted = _without_sample(name, retracted(replace(graph), marked_wrong(reviews)), reviews)
     if (count := len(task.facts(graph))) < _FEWEST_FACTS:
         return Learned(
             Report(f"Nothing guessed: learning {name} takes {_FEWEST_FACTS} examples, and there are {count}.")
@@ -73,7 +77,12 @@ def learn(name: str, graph: Snapshot, options: Options, reviews: Sequence[Review
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
     guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
-    return Learned(report, guesses, predictor.to_arrays())
+    model = predictor.to_arrays()
+    if doubting:
+        log.info("%s: looking for stated facts that are wrong", name)
+        if examined := examine(predictor, graph, options):
+            model |= examined.to_arrays()
+    return Learned(report, guesses, model)
 
 
 def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tuple[Snapshot, Triples, Mask]:

@@ -40,7 +40,7 @@ class _Guessing:
     def learn(self, inputs: Inputs, options: Options) -> "Learned":
         from kgcomplete.learning.learn import learn
 
-        return learn(self.task, inputs.graph, options, inputs.reviews)
+        return learn(self.task, inputs.graph, options, inputs.reviews, doubting=True)
 
 
 class _Boxes:

@@ -37,6 +37,15 @@ class TrainingSet:
     #: The independent ones among the hidden. The fewer, the more it is held back from learning them by heart.
     cases: int
 
+    @property
+    def scarcity(self) -> float:
+        return float(1 / np.sqrt(max(self.cases, 1)))
+
+    @property
+    def updates(self) -> float:
+        """As many as it deserves."""
+        return float(np.clip(_UPDATES / self.scarcity, *_UPDATE_LIMITS))
+
 
 @dataclass(frozen=True, eq=False)
 class Network:
@@ -66,13 +75,12 @@ class Network:
         from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
         random = np.random.default_rng(seed)
-        scarcity = 1 / np.sqrt(max(data.cases, 1))
-        updates = int(length * np.clip(_UPDATES / scarcity, *_UPDATE_LIMITS))
+        updates = int(length * data.updates)
         batches, worth = _batches(data, updates, random)
         used, places = np.unique(batches, return_inverse=True)
         inputs = torch.from_numpy(self._inputs(data.signals[used], data.local_missing[used]))
         noise = torch.from_numpy(random.standard_normal((2 * _BATCH, inputs.shape[1]), np.float32))
-        noise *= min(_NOISE * scarcity, 1)
+        noise *= min(_NOISE * data.scarcity, 1)
 
         has_one_fold = (data.folds == data.folds[0]).all()
         is_taught = (data.folds != np.arange(FOLDS)[:, None]) | has_one_fold  # Networks × rows.
@@ -82,7 +90,7 @@ class Network:
         log_missing = torch.tensor(np.log(data.missing)[used], dtype=torch.float32)
 
         tensors = [[torch.tensor(array, requires_grad=True) for array in layer] for layer in self.layers]
-        decay = min(_DECAY * scarcity, 0.5)
+        decay = min(_DECAY * data.scarcity, 0.5)
         optimiser = torch.optim.AdamW([part for layer in tensors for part in layer], weight_decay=decay, fused=True)
         for update, rows in enumerate(tracked(torch.from_numpy(places), "combining the methods")):
             start = random.integers(_BATCH)

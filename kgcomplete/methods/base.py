@@ -42,6 +42,10 @@ class Method(ABC):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         """`earlier` was trained on the same graph with some facts hidden, and may serve as a start."""
 
+    def refitted(self, graph: Snapshot, options: Options) -> Self:
+        """Trained on a graph that lacks some of the facts that this has seen. It must remember none of them."""
+        return self.fit(graph, options)
+
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         """Up to `top` new answers to each question, which has ANY as its subject or its object."""
         return questions[:0]
@@ -63,3 +67,7 @@ class Method(ABC):
     @abstractmethod
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         """What speaks for each triple, or None where this method has nothing to say for it."""
+
+    def objections(self, graph: Snapshot, facts: Triples) -> list[Reason | None]:
+        """What speaks against each of these stated facts, or None where this method has nothing to say against it."""
+        return [None] * len(facts)

@@ -35,6 +35,8 @@ class Task(ABC):
     answers_are_classes: ClassVar[bool]
     #: The share of even the surest candidates that are taken to be false. No trial can tell these from missing facts.
     exceptions: ClassVar[float] = 0.005
+    #: What the methods read, and hiding its facts leaves unchanged.
+    excerpt: ClassVar[type[Excerpt]]
 
     @abstractmethod
     def plan(self, graph: Snapshot, effort: Effort) -> Plan: ...
@@ -63,7 +65,7 @@ class Task(ABC):
 
     def excerpts(self, graph: Snapshot) -> list[Excerpt]:
         """What the methods read, and what trials are expected to leave unchanged. It is read once for all of them."""
-        return []
+        return [graph.derive(self.excerpt)]
 
     # Asking
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from kgcomplete.model.terms import Term, Triple
 
 #: A fact with less doubt than this is not listed, and gets no reason.
-WORTH_RAISING = 0.05
+WORTH_RAISING = 0.1
 HIGHEST_DOUBT = 0.99
 
 

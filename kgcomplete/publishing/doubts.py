@@ -49,10 +49,12 @@ class Doubts:
         by_row = np.zeros(len(examined), np.float32)
         by_row[examined.find(facts[is_open])] = chances[is_open]
 
-        learned = {doubt.triple: doubt for run in runs for doubt in _standing(generation, run)}
+        standing = [_unless_only_vague(generation, doubt) for run in runs for doubt in _standing(generation, run)]
+        by_row[examined.find(graph.terms.encode(doubt.triple for doubt in standing))] = [d.doubt for d in standing]
+        learned = {doubt.triple: doubt for doubt in standing if doubt.doubt >= WORTH_RAISING}
         doubts = cls(graph, examined, by_row, learned)
         raised = learned | {doubt.triple: doubt for doubt in doubts._from_clashes(generation)}
-        in_order = sorted(raised.values(), key=lambda doubt: (-doubt.doubt, -doubts._learned(doubt.triple, 0)))
+        in_order = sorted(raised.values(), key=lambda doubt: -doubt.doubt)
         return replace(doubts, raised={doubt.triple: doubt for doubt in in_order})
 
     def chance(self, triple: Triple) -> float | None:
@@ -121,6 +123,15 @@ def _standing(generation: Generation, run: Examined) -> Iterator[Doubt]:
         elif any(label in doubt.reason for label in lost_labels):
             doubt = replace(doubt, reason=WITHHELD, evidence=())
         yield doubt
+
+
+def _unless_only_vague(generation: Generation, doubt: Doubt) -> Doubt:
+    """Where the better class is guessed to be under the stated one, the hierarchy has a gap and the fact is true."""
+    if doubt.task == "links" or not doubt.instead:
+        return doubt
+    under = ((doubt.instead, each, doubt.triple[2]) for each in generation.settings.hierarchy_properties)
+    confidence = max((guess.confidence for guess in map(generation.inferences.get, under) if guess), default=0)
+    return replace(doubt, doubt=round(doubt.doubt * (1 - confidence), 2))
 
 
 def _label(graph: Snapshot, term: Term) -> str | None:

@@ -1,5 +1,8 @@
 """Doubts as users meet them, from clashes and from chosen runs. Nothing here trains."""
 
+import csv
+import json
+
 import numpy as np
 import pytest
 
@@ -129,3 +132,23 @@ def test_retracting_takes_the_mirror_image_and_the_consequences(kb, make):
     make.load(kb, ":eats owl:inverseOf :feeds ; rdfs:domain :Hunter . :cow :eats :fox . :fox :feeds :cow .")
     graph = retracted(kb.generation.snapshot, frozenset({fact("cow", "fox", make.iri("eats"))}))
     assert graph.terms.id(make.iri("cow")) not in graph.known.triples
+
+
+def test_the_command_prints_for_people_and_programs(doubted, run):
+    assert "0.80" in run("doubts").stdout
+    [row] = csv.DictReader(run("doubts", "--format", "tsv").stdout.splitlines(), delimiter="\t")
+    assert [*row.items()][:5] == [
+        *zip(("subject", "predicate", "object"), BAT, strict=True),
+        ("doubt", "0.80"),
+        ("instead", MAMMAL),
+    ]
+    assert row["reason"] == "'=Secret name is like it."
+    [record] = json.loads(run("doubts", "bat", "--format", "json").stdout)
+    assert record.keys() == row.keys()
+    assert "No such fact" in run("doubts", "owl").stderr
+
+
+def test_sparql_gives_the_doubt_of_examined_facts_only(doubted):
+    rows = doubted.query("SELECT ?thing ?doubt { ?thing a ?kind BIND(kgc:doubt(?thing, rdf:type, ?kind) AS ?doubt) }")
+    found = {row["thing"].split("/")[-1].strip(">"): row["doubt"] and float(row["doubt"]) for row in rows}
+    assert found == {"bat": 0.8, "owl": 0.01, "lynx": 0, "cat": None}

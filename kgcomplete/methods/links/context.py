@@ -17,6 +17,7 @@ from kgcomplete.methods.links.arrays import (
     totals,
 )
 from kgcomplete.methods.links.expected import ExpectedRoles
+from kgcomplete.methods.links.objections import objection
 from kgcomplete.methods.links.reasons import as_triple, phrase
 from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.methods.links.words import BagsOfWords
@@ -91,6 +92,9 @@ class Context(Method):
             )
             reasons.append(Reason(text, (as_triple(*example),), float(steps.fan[slot] / steps.slot_count[step])))
         return reasons
+
+    def objections(self, graph: Snapshot, facts: Triples) -> list[Reason | None]:
+        return [objection(graph, *edge) for edge in graph.derive(Steps).oriented(facts).tolist()]
 
 
 def _mention(graph: Snapshot, start: int, end: int) -> Reason:

@@ -4,7 +4,7 @@ score(start, step, end) = Re ⟨start, step, conj(end)⟩, with a vector of its 
 Vectors are held as real and imaginary parts in turn.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from operator import itemgetter
 from typing import Self
@@ -53,6 +53,10 @@ class Embedding(Method):
             )
         places = stack(*map(np.searchsorted, (resources, steps.link_steps, resources), edges.T))
         return cls(resources, steps.link_steps, *train(places, options, start))
+
+    def refitted(self, graph: Snapshot, options: Options) -> Self:
+        """Vectors know their facts by heart, and take too long to train again. So this has no opinion, unless alone."""
+        return self.fit(graph, replace(options, effort="quick"))
 
     def _queries(self, starts: Ids, steps: Ids) -> Floats:
         """The vector whose dot product with a resource's is the score of that end; NaN for what was not trained."""

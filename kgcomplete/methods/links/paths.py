@@ -104,6 +104,10 @@ class Paths(Method):
         heads, bodies, costs, records, weights = map(np.concatenate, zip(none, *found, strict=True))
         return cls(heads, bodies, costs.astype(np.float32), records.astype(np.float32), weights.astype(np.float32))
 
+    def refitted(self, graph: Snapshot, options: Options) -> Self:
+        """The rules are kept, and measured anew."""
+        return self.fit(graph, options, self)
+
     @cached_property
     def confidences(self) -> Floats:
         return self.records[:, 0] / (self.records[:, 1] + UNSEEN)

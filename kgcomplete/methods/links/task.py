@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 
 from kgcomplete.methods.candidates import Situations
-from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.links.expected import ExpectedRoles
 from kgcomplete.methods.links.profiles import Profiles
 from kgcomplete.methods.links.steps import Steps
@@ -24,6 +23,7 @@ _KIND_TRAITS, _SMALLEST_KIND = 1000, 50  # A value that fewer things share does 
 class Links(Task):
     name = "links"
     answers_are_classes = False
+    excerpt = BagsOfWords
 
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
         count = len(graph.links)
@@ -54,9 +54,6 @@ class Links(Task):
     def without(self, graph: Snapshot, hidden: Triples, stripped: Triples, random: np.random.Generator) -> Triples:
         gone = TripleSet(np.concatenate([hidden, stripped]))
         return graph.asserted[~gone.contains(graph.unmirrored(graph.asserted))]
-
-    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
-        return [graph.derive(BagsOfWords)]
 
     def questions(self, graph: Snapshot) -> Triples:
         """Each resource is asked for more of the relations that it has, and for those that its like have."""

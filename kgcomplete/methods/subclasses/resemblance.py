@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
 from kgcomplete.methods.base import Reason, Signals
+from kgcomplete.methods.dissent import dissent
 from kgcomplete.methods.subclasses.placing import Placing, best_under
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.methods.subclasses.texts import ClassTexts, tf_idf
@@ -25,7 +26,7 @@ from kgcomplete.model.matrices import (
     unit_rows,
 )
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids
+from kgcomplete.model.triples import Floats, Ids, Triples
 from kgcomplete.model.wording import listing
 
 _NEIGHBOURS = 30
@@ -82,6 +83,9 @@ class Resemblance(Placing):
         if len(nearest) > 1:
             text += f" Of the {len(nearest)} classes most like it, {agreeing} {'is' if agreeing == 1 else 'are'} there."
         return Reason(text, tuple(dict.fromkeys(evidence)), agreeing / max(len(nearest), 1))
+
+    def objections(self, graph: Snapshot, facts: Triples) -> list[Reason | None]:
+        return dissent(graph, facts, graph.derive(_nearest_placed), of_classes=True)
 
 
 def _sharing_words(graph: Snapshot, lower: int, upper: int) -> tuple[list[int], list[str]]:

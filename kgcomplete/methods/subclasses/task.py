@@ -4,7 +4,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
-from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.subclasses.opposites import opposites
 from kgcomplete.methods.subclasses.resemblance import nearest_classes
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
@@ -44,6 +43,7 @@ class Subclasses(Task):
 
     name = "subclasses"
     answers_are_classes = True
+    excerpt = ClassTexts
     exceptions = 0.02  # Where a class goes is partly a matter of convention.
 
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
@@ -78,9 +78,6 @@ class Subclasses(Task):
         asserted = _rearranged(graph, np.concatenate([hidden, stripped]), instead)
         is_link = (asserted[:, 2] < graph.size) & (asserted[:, 2] != graph.terms.id(THING))
         return asserted.compress(~(is_link & np.isin(asserted[:, ::2], new).any(axis=1)), axis=0)
-
-    def excerpts(self, graph: Snapshot) -> list[Excerpt]:
-        return [graph.derive(ClassTexts)]
 
     def questions(self, graph: Snapshot) -> Triples:
         """A class that the graph only points to, such as one of another vocabulary, is not the user's to place."""

@@ -8,12 +8,14 @@ from scipy.sparse import csr_array, vstack
 
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.dissent import dissent
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import memberships
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, is_typed
 from kgcomplete.model.matrices import at_least, mean_rows, scale_columns, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.triples import Triples
 from kgcomplete.model.wording import listing
 
 _NEIGHBOURS = 40
@@ -52,6 +54,9 @@ class NearestNeighbours(Voting):
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         text = f"Resembles {listing(map(graph.label, voters))}, known to be in {graph.label(kind)}."
         return Reason(text, memberships(graph, [(voter, kind) for voter in voters]))
+
+    def objections(self, graph: Snapshot, facts: Triples) -> list[Reason | None]:
+        return dissent(graph, facts, self._main_ballot(graph).voters, of_classes=False)
 
 
 def _all_nearest(descriptions: Descriptions) -> csr_array:

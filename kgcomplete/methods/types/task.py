@@ -25,6 +25,7 @@ class Types(Task):
 
     name = "types"
     answers_are_classes = True
+    excerpt = Descriptions
 
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
         count = len(self.facts(graph))
