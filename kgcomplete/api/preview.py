@@ -128,7 +128,8 @@ class Inspection:
         for iri, written in query.iris().items():
             if written in unknown:
                 places = [(node.start, node.end) for node in walk(query.tree()) if node.token == written]
-                names = [in_sparql(self._generation, term) for term in similar(self._generation, local_name(str(iri)))]
+                alike = similar(self._generation, local_name(str(iri)))
+                names = [in_sparql(self._generation, term) for term in alike if term != str(iri)]
                 meant = {name: replaced(query.text, [(*place, name) for place in places]) for name in names}
                 found.append(Misspelling(written, meant))
         return found

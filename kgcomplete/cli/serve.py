@@ -58,8 +58,8 @@ def _prepare(store: Path, files: Sequence[str]) -> None:
         log.info("%s", kb.load(*files))
     if files and (kb.generation.stale or not kb.generation.runs):
         log.info("%s", kb.complete())
-    elif kb.generation.stale:
-        log.warning("The guesses are older than the data. Run 'kgcomplete complete'.")
+    elif kb.generation.outdated:
+        log.warning("%s", kb.generation.outdated)
 
 
 def configure(review: bool, host: str, port: int, **options: Any) -> ServerConfig:

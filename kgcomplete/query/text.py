@@ -118,7 +118,10 @@ class QueryText:
             if node.is_name and not _names_no_thing(before, node, after)
         ]
         different = list(dict.fromkeys(names))
-        return dict(zip(self._resolve(different), different, strict=True))
+        try:
+            return dict(zip(self._resolve(different), different, strict=True))
+        except SyntaxError:  # One is no name, as the middle of ?a<1&&?b>2 is not.
+            return {}
 
     def tree(self) -> list[Node]:
         return nested(self.text, self.matches())

@@ -31,7 +31,9 @@ class ServerConfig:
 
     @property
     def url(self) -> str:
-        host = "localhost" if self.host in ("0.0.0.0", "::") else f"[{self.host}]" if ":" in self.host else self.host
+        if self.host in ("0.0.0.0", "::"):
+            return f"http://localhost:{self.port}"
+        host = f"[{self.host}]" if ":" in self.host else self.host
         return f"http://{host}:{self.port}"
 
     def cross_origin_headers(self, origin: str | None) -> list[tuple[str, str]]:

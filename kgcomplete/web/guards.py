@@ -42,7 +42,8 @@ def _sign_in(token: str) -> Response:
 
 
 def add_headers(response: Response) -> Response:
-    config, headers = server_config(), response.headers
+    config = server_config()
+    headers = response.headers
     headers.add("X-Content-Type-Options", "nosniff")
     headers.add("Vary", "Accept, Origin")
     if not headers.getlist("Cache-Control"):

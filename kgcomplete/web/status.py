@@ -20,11 +20,12 @@ def health() -> Response:
 
 @routes.get("/metrics")
 def metrics() -> Response:
-    generation, registry = current_kb().generation, CollectorRegistry()
+    generation = current_kb().generation
+    registry = CollectorRegistry()
     triples = Gauge("kgcomplete_triples", "Triples in the store.", ["tier"], registry=registry)
     for tier, count in generation.counts.items():
         triples.labels(tier).set(count)
-    Gauge("kgcomplete_stale", "1 if the guesses are older than the data.", registry=registry).set(generation.stale)
+    Gauge("kgcomplete_stale", "1 if the guesses are outdated.", registry=registry).set(generation.stale)
     from_front = request.environ.get("kgcomplete.metrics", "")
     return Response(from_front + generate_latest(registry).decode(), content_type=CONTENT_TYPE_LATEST)
 

@@ -31,6 +31,7 @@ class Firefox:
         webdriver.ActionChains(self.driver).send_keys(keys).perform()
 
     def double_click(self, element):
+        self.driver.execute_script("arguments[0].scrollIntoView()", element)
         webdriver.ActionChains(self.driver).double_click(element).perform()
 
 

@@ -20,7 +20,18 @@ from kgcomplete.web.app import create_app
 from kgcomplete.web.config import Access, ServerConfig
 from kgcomplete.web.pages.display import fact_url
 
-MENU = ("/", "/fact", "/doubted", "/place", "/search", "/guesses", "/review", "/shares", "/query")
+MENU = (
+    "/",
+    "/fact",
+    "/doubted",
+    "/names?kind=property",
+    "/place",
+    "/search",
+    "/guesses",
+    "/review",
+    "/shares",
+    "/query",
+)
 
 
 @pytest.fixture(scope="module")
@@ -134,6 +145,11 @@ def test_a_class_expression_is_shown_in_words(kb, tmp_path):
         ("/shares?target=Unicorn", 400, "Unicorn"),
         ("/fact?s=<a:b>&p=<a:c>&o=<a:d>", 200, "is not in the graph"),
         ("/fact?s=lion&p=a&o=ex:Bird", 200, "disjoint"),
+        ("/query?query=ASK{FILTER(1<2%26%262>1)}", 200, "<b>yes</b>"),
+        ("/query?query=DESCRIBE ex:lion&row=row%09x", 400, "is a triple"),
+        ("/query?query=SELECT * {?s a ?o}&row=row%09<a b>", 400, "not a valid term"),
+        ("/place?label=...", 400, "in words"),
+        ("/doubted?task=boxes", 400, "There is no task"),
         ("/query?query=ASK{}", 200, "<b>yes</b>"),
         ("/query?query=DESCRIBE ex:lion&download=true", 200, "plainsZebra"),
         ("/shares.svg?q=(Cat | Cat)", 200, "A plot shows from 2"),
