@@ -8,8 +8,6 @@ from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import UNDECLARED_INVERSES
 from kgcomplete.store.generation import Generation
 
-_WORTH_MARKING = 0.2
-
 
 @dataclass(frozen=True, slots=True)
 class Suspicion:
@@ -24,9 +22,7 @@ def suspicions(generation: Generation) -> dict[Triple, Suspicion]:
 
 
 def _suspicions(generation: Generation) -> dict[Triple, Suspicion]:
-    found = [
-        Suspicion(each.triple, "doubted", each.doubt) for each in select(generation) if each.doubt >= _WORTH_MARKING
-    ]
+    found = [Suspicion(each.triple, "doubted", each.doubt) for each in select(generation)]
     found += [Suspicion(each.triple, "marked wrong") for each in generation.reviews if each.decision == "wrong"]
     by_triple = {each.triple: each for each in found}
     for each in found:
