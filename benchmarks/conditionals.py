@@ -51,7 +51,8 @@ def counted(graph: Snapshot) -> list[Conditional]:
     existentials = [some for some in common if isinstance(some, Some) and not isinstance(some.filler, Nominal)]
     concepts = [THING, *common[:60], *existentials[:40]]
     found = count_conditionals(concepts, population.matrix(concepts), np.random.default_rng(0))
-    return [c for c, size in found.items() if size >= 30 and c.given != THING]
+    paired = (c for c, size in found.items() if size >= 30 and c.given != THING)
+    return [c for c in paired if not (isinstance(c.target, Some) and isinstance(c.given, Some))]
 
 
 def template(c: Conditional) -> int:
