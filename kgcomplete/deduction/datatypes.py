@@ -68,7 +68,9 @@ class _Values:
     def _of(self, ids: Ids) -> Ids:
         for id in np.unique(ids[self._by_id[ids] == _NOT_LOOKED_UP]).tolist():
             value = literals.value_of(self._universe.terms[id])
-            is_known = value is not None and value is not literals.MALFORMED
-            self._by_id[id] = self._numbers.setdefault(value, id) if value and is_known else _NO_VALUE
+            if value is None or value is literals.MALFORMED:
+                self._by_id[id] = _NO_VALUE
+            else:
+                self._by_id[id] = self._numbers.setdefault(value, id)
         numbers: Ids = self._by_id[ids].astype(np.int64)
         return numbers

@@ -2,13 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.deduction.facts import OBJECT, PREDICATE, SUBJECT, Keys, Table, Universe, contains, unknown
+from kgcomplete.deduction.facts import (
+    OBJECT,
+    PREDICATE,
+    SUBJECT,
+    Keys,
+    Table,
+    Universe,
+    as_shortcuts,
+    contains,
+    facts_of,
+    is_step,
+    to_keys,
+    unknown,
+)
 from kgcomplete.deduction.growth import Growth
 from kgcomplete.deduction.join import Goal, Rows, Tests, bind, join, scan
 from kgcomplete.deduction.rules import Atom, Rule
@@ -16,8 +29,9 @@ from kgcomplete.model.matrices import entries
 from kgcomplete.model.triples import Mask
 
 MOST_FACTS = 100_000_000
-_FEW = 8
-_PENDING = 1 << 23  # Conclusions held before repeats are dropped.
+_FEW_SAME_AS = 8  # So few are not worth a spanning forest.
+_SMALL_TABLE = 4096  # Merging so few keys costs less than searching one more table.
+_MOST_PENDING = 1 << 23  # Conclusions held before repeats are dropped.
 
 
 class Matches(NamedTuple):
@@ -51,29 +65,38 @@ class Closure:
         return [*self.settled, *self.added]
 
     def rounds(self, keys: Keys) -> Iterator[Table]:
-        """Adds the keys and what follows. Yields each round's new facts before they are used; they may be thinned."""
+        """Adds the keys and all that follows, and yields each round's new facts before rules are applied to them.
+
+        The caller may then replace `added[-1]` by a part of it, so that nothing is concluded from the rest.
+        """
         keys = unknown([keys], self.tables, self.world_bits)
         while len(keys):
             self.added.append(Table(keys, self.universe, self.world_bits))
             if not self.world_bits:
-                _spare_same_as(self.added[-1])
+                _keep_same_as_forest(self.added[-1])
             yield self.added[-1]
             keys = self._conclude()
-            # The first table stays apart: it holds the axioms, whose indexes would be built again and again.
-            while len(self.added) > 2 and len(self.added[-2]) < 2 * len(self.added[-1]) + 4096:
-                merged = np.concatenate([self.added.pop().keys, self.added.pop().keys])
-                merged.sort(kind="stable")
-                self.added.append(Table(merged, self.universe, self.world_bits))
+            self._merge_newest_tables()
+
+    def _merge_newest_tables(self) -> None:
+        """The first table stays apart: it holds the axioms, whose indexes would be built again and again."""
+        while len(self.added) > 2 and len(self.added[-2]) < 2 * len(self.added[-1]) + _SMALL_TABLE:
+            merged = np.concatenate([self.added.pop().keys, self.added.pop().keys])
+            merged.sort(kind="stable")
+            self.added.append(Table(merged, self.universe, self.world_bits))
 
     def _conclude(self) -> Keys:
-        parts, pending = [], 0
+        """The new facts that follow in one step from those of the last round."""
+        parts = []
+        pending = 0
         for rule, rows in self._new_rows(self.rules):
             self.growth.count(rule, rows)
             for conclusion in rule.conclusions:
-                parts.append(self._keys(conclusion, rows) << 1 | (not rule.shortcut))
+                parts.append(self._keys(conclusion, rows, rule.shortcut))
                 pending += len(parts[-1])
-            if pending > _PENDING:
-                parts, pending = [self._unknown(parts)], 0
+            if pending > _MOST_PENDING:
+                parts = [self._unknown(parts)]
+                pending = 0
         return self._unknown(parts)
 
     def _unknown(self, parts: list[Keys]) -> Keys:
@@ -82,27 +105,31 @@ class Closure:
             raise self.growth.refusal(self.most)
         return keys
 
-    def _keys(self, conclusion: Atom, rows: Rows) -> Keys:
+    def _keys(self, conclusion: Atom, rows: Rows, shortcut: bool) -> Keys:
+        """Without those that have a literal where RDF allows none."""
         columns = conclusion.fill(rows)
-        keys = self.universe.pack(*columns)
-        if self.world_bits:
-            keys = keys << self.world_bits | rows["world"]
+        worlds = rows["world"] if self.world_bits else None
+        keys = to_keys(self.universe.pack(*columns), worlds, self.world_bits, shortcut=shortcut)
         literal = self.universe.is_literal(columns[SUBJECT]) | self.universe.is_literal(columns[PREDICATE])
-        if conclusion.pattern[PREDICATE] == self.universe.same_as:
+        if conclusion.pattern.predicate == self.universe.same_as:
             literal |= self.universe.is_literal(columns[OBJECT])
         return keys[~literal] if literal.any() else keys
 
     def _new_rows(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, Rows]]:
-        """Each way to apply a rule that uses a fact of the last round, once."""
+        """Each way to apply a rule that uses a fact of the last round, once.
+
+        Each premise in turn is the first to match a new fact: those before it match old facts, those after it any.
+        """
         *older, newest = self.tables
         old, new, both = _Goals(older), _Goals([newest]), _Goals(self.tables)
         present = set().union(*(table.spans for table in self.tables))
         for rule in rules:
-            if not rule.needs <= present or not all(both[atom].size for atom in reversed(rule.premises)):
+            if not rule.predicates <= present or not all(both[atom].size for atom in reversed(rule.premises)):
                 continue
             for i, atom in enumerate(rule.premises):
                 if new[atom].size:
-                    others = [*map(old.__getitem__, rule.premises[:i]), *map(both.__getitem__, rule.premises[i + 1 :])]
+                    others = [old[before] for before in rule.premises[:i]]
+                    others += [both[after] for after in rule.premises[i + 1 :]]
                     # A world must be known before the other premises are looked up in it.
                     goals = [new[atom], *_by_size(others)] if self.world_bits else _by_size([new[atom], *others])
                     for start in scan(goals[0]):
@@ -117,9 +144,10 @@ class Closure:
 
     def matches(self, rules: Sequence[Rule], more_tests: Tests | None = None) -> Iterator[Matches]:
         """Where these rules apply to any facts."""
-        facts, tests = _Goals(self.tables), {**self.tests, **(more_tests or {})}
+        goals = _Goals(self.tables)
+        tests = {**self.tests, **(more_tests or {})}
         for rule in rules:
-            first, *others = _by_size([facts[atom] for atom in rule.premises])
+            first, *others = _by_size([goals[atom] for atom in rule.premises])
             for start in scan(first):
                 yield from (self._matches(rule, rows) for rows in join(start, others, rule.tests, tests))
 
@@ -128,7 +156,8 @@ class Closure:
 
     def derivations(self, facts: Keys) -> Iterator[Matches]:
         """Every way in which a rule concludes one of these facts, which is `rows["fact"]`."""
-        table, goals = Table(np.unique(facts) << 1, self.universe), _Goals(self.tables)
+        table = Table(to_keys(np.unique(facts)), self.universe)
+        goals = _Goals(self.tables)
         for rule in self.rules:
             for conclusion in rule.conclusions:
                 wanted = table.select(conclusion.pattern)
@@ -142,6 +171,8 @@ class Closure:
 
 
 class _Goals(dict[Atom, Goal]):
+    """The facts of some tables that fit each atom, selected when first asked for."""
+
     def __init__(self, tables: Sequence[Table]) -> None:
         self._tables = tables
 
@@ -151,18 +182,21 @@ class _Goals(dict[Atom, Goal]):
         return self[atom]
 
 
-def _spare_same_as(table: Table) -> None:
+def _keep_same_as_forest(table: Table) -> None:
     """Marks as shortcuts all sameAs facts but a spanning forest. Else merging k names would take k³ work."""
     span = table.spans.get(table.universe.same_as)
-    if span and span.stop - span.start > _FEW:
+    if span and span.stop - span.start > _FEW_SAME_AS:
         from scipy.sparse.csgraph import minimum_spanning_tree
 
-        keys, size = table.keys[span], table.universe.count
-        s, _, o = table.universe.unpack(keys >> 1)
-        step = keys & 1 == 1
-        forest = minimum_spanning_tree(csr_array((np.minimum(s, o)[step] + 1.0, (s[step], o[step])), (size, size)))
-        keys[entries(csr_array(forest + forest.T), s, o) == 0] &= ~1
+        keys = table.keys[span]
+        s, _, o = table.universe.unpack(facts_of(keys))
+        step = is_step(keys)
+        weights = np.minimum(s, o)[step] + 1.0  # They favour a star around the lowest id, and zero would be no edge.
+        size = table.universe.count
+        forest = minimum_spanning_tree(csr_array((weights, (s[step], o[step])), (size, size)))
+        in_forest = entries(csr_array(forest + forest.T), s, o) != 0
+        table.keys[span] = np.where(in_forest, keys, as_shortcuts(keys))
 
 
 def _by_size(goals: list[Goal]) -> list[Goal]:
-    return sorted(goals, key=itemgetter(0))
+    return sorted(goals, key=attrgetter("size"))

@@ -31,8 +31,12 @@ _DEEPEST = 100  # Deeper expressions still work, but are not compared.
 
 
 class Expressions:
+    """The class expressions and lists among the asserted triples. A `word` is a term as rules write it."""
+
     def __init__(self, universe: Universe, asserted: Triples) -> None:
-        self._universe, self._asserted, self._id = universe, asserted, universe.id
+        self._universe = universe
+        self._asserted = asserted
+        self._id = universe.id
         self._words = {self._id(word): word for word in (*DEFINING, *_LISTED_AXIOMS)}
         self._first = {s: o for s, _, o in self._having("rdf:first").tolist()}
         self._rest = {s: o for s, _, o in self._having("rdf:rest").tolist()}
@@ -44,10 +48,10 @@ class Expressions:
         defined = np.unique(self._having(*DEFINING)[:, 0]).tolist()
         self.anonymous = [node for node in defined if universe.terms[node][0] == "_"]
         self._anonymous = set(self.anonymous)
-        self._seen: dict[Hashable, int] = {}
+        self._first_with_form: dict[Hashable, int] = {}
         self._merged: dict[int, int] = {}
         #: One id for all copies of an expression. Ontologies repeat them, and each pair of copies would cost work.
-        self.representative = np.arange(universe.count)
+        self.representative = np.arange(universe.count, dtype=np.int32)
         self.representative[self.anonymous] = [self._merge(node, 0) for node in self.anonymous]
 
     def _having(self, *words: str) -> Triples:
@@ -67,38 +71,48 @@ class Expressions:
         return [self._first[cell] for cell in self.cells(cell)]
 
     def _merge(self, node: int, depth: int) -> int:
+        """The first expression that was seen with the same structure."""
         if node not in self._anonymous or depth > _DEEPEST:
             return node
         if node not in self._merged:
-            self._merged[node] = node
-            form = frozenset(
-                (word, *[self._merge(part, depth + 1) for part in (word in _LISTED_CLASSES and self.members(o)) or [o]])
-                for word, o in self.parts[node]
-            )
-            self._merged[node] = self._seen.setdefault(form, node)
+            self._merged[node] = node  # In case it contains itself.
+            form = set()
+            for word, part in self.parts[node]:
+                members = self.members(part) if word in _LISTED_CLASSES else []
+                operands = [self._merge(operand, depth + 1) for operand in members or [part]]
+                form.add((word, *operands))
+            self._merged[node] = self._first_with_form.setdefault(frozenset(form), node)
         return self._merged[node]
 
     def restated(self) -> tuple[Triples, Triples]:
         """The facts to reason from, and beside each the asserted triple that it stands for."""
         types = self._having("rdf:type")
         disjoint = set(types[types[:, 2] == self._id("owl:AllDisjointClasses"), 0].tolist())
-        pairs = [
-            (s, self._id(word), o, *triple)
-            for triple in self._having(*LISTED, *CARDINALITIES, "owl:hasSelf").tolist()
-            if self._merged.get(triple[0], triple[0]) == triple[0]
-            for s, word, o in self._translate(triple, triple[0] in disjoint)
-        ]
-        extra = np.array(pairs, np.int32).reshape(-1, 6)
-        facts = self.representative[np.concatenate([self._asserted, extra[:, :3]])]
-        return facts, np.concatenate([self._asserted, extra[:, 3:]])
+        translations, origins = [], []
+        for triple in self._having(*LISTED, *CARDINALITIES, "owl:hasSelf").tolist():
+            node = triple[0]
+            is_copy = self._merged.get(node, node) != node
+            if not is_copy:
+                for s, word, o in self._translate(triple, node in disjoint):
+                    translations.append((s, self._id(word), o))
+                    origins.append(triple)
+        facts: Triples = self.representative[self._after_asserted(translations)]
+        return facts, self._after_asserted(origins)
+
+    def _after_asserted(self, triples: list[IdTriple]) -> Triples:
+        return np.concatenate([self._asserted, np.array(triples, np.int32).reshape(-1, 3)])
 
     def _translate(self, triple: IdTriple, disjoint: bool) -> Iterator[tuple[int, str, int]]:
-        node, word, cells = triple[0], self._words[triple[1]], self.cells(triple[2])
+        """Facts in the rules' own predicates, which say what a list or a cardinality does."""
+        node, predicate, value = triple
+        word = self._words[predicate]
+        cells = self.cells(value)
         members = [self._first[cell] for cell in cells]
         if word in CARDINALITIES or word == "owl:hasSelf":
-            yield from self._restriction(node, word, value_of(self._universe.terms[triple[2]]))
+            yield from self._restriction(node, word, value_of(self._universe.terms[value]))
         elif word == "owl:intersectionOf" and members:
-            yield from _fold(node, cells, members * 2 if len(members) == 1 else members, ":left", ":right", ":defines")
+            operands = members if len(members) > 1 else [members[0], members[0]]
+            yield from _fold(node, cells, operands, ":left", ":right", ":defines")
         elif word == "owl:propertyChainAxiom" and len(members) > 1:
             yield from _fold(node, cells, members, ":first", ":then", ":implies")
         elif word == "owl:hasKey" and 0 < len(members) <= LONGEST_KEY:
@@ -132,10 +146,12 @@ _MEMBERSHIP = {
 }
 
 
-def _fold(node: int, cells: list[int], members: list[int], *words: str) -> Iterator[tuple[int, str, int]]:
+def _fold(
+    node: int, cells: list[int], members: list[int], left: str, right: str, whole: str
+) -> Iterator[tuple[int, str, int]]:
     """A list as nested pairs. Each inner cell stands for the class or property that the rest of the list makes."""
     last = len(members) - 2
     for i, cell in enumerate(cells[: last + 1]):
-        yield cell, words[0], members[i]
-        yield cell, words[1], members[-1] if i == last else cells[i + 1]
-        yield cell, words[2], cell if i else node
+        yield cell, left, members[i]
+        yield cell, right, members[-1] if i == last else cells[i + 1]
+        yield cell, whole, node if i == 0 else cell

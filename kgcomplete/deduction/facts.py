@@ -1,14 +1,16 @@
-"""Facts as sorted 64-bit keys, indexed on demand.
+"""Triples packed into 64-bit integers, so that a set of them is one sorted array. From the high bits down:
 
-A key holds, from its high bits down: the predicate's slot, the subject, the object, the world if there is one, and a
-bit that is set unless the fact is a shortcut. A world is a supposition: its facts meet only each other and the facts
-that have no world.
+    fact = predicate's slot | subject | object
+    key  = fact | world | step bit
+
+A world is one supposition: its facts are joined only with each other and with the facts that have no world. A table
+without worlds has no bits for them. The step bit is set unless the fact is a shortcut, as `owl.rules` defines it.
 """
 
 from collections.abc import Sequence
 from functools import cached_property
 from threading import Lock
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,24 +21,83 @@ from kgcomplete.model.vocabulary import SAME_AS, TYPE, term
 
 Ids: TypeAlias = NDArray[np.int64]
 Keys: TypeAlias = NDArray[np.int64]
-#: Subject, predicate and object, each an id, FREE or SHADOW; and whether to skip shortcuts.
-Pattern: TypeAlias = tuple[int, int, int, bool]
 
+#: In a pattern: any id, and any shadow (see `owl.rules`).
 FREE, SHADOW = -2, -3
+#: The columns of a relation.
 SUBJECT, PREDICATE, OBJECT, WORLD = range(4)
+
+_STEP_BIT = 1
+_USABLE_BITS = 62  # Without the sign and the step bit.
 _PRIVATE_PREDICATES = 128
-_CACHED = 30_000  # More keys than this are searched faster in order.
+_KEYS_IN_CPU_CACHE = 30_000
+
+
+def to_keys(facts: Keys, worlds: Ids | None = None, world_bits: int = 0, *, shortcut: bool = False) -> Keys:
+    """A shortcut sorts just before the same fact as a step."""
+    placed = facts if worlds is None else (facts << world_bits) | worlds
+    return placed << 1 if shortcut else (placed << 1) | _STEP_BIT
+
+
+def facts_of(keys: Keys, world_bits: int = 0) -> Keys:
+    return keys >> (world_bits + 1)
+
+
+def is_step(keys: Keys) -> Mask:
+    steps: Mask = (keys & _STEP_BIT) != 0
+    return steps
+
+
+def as_shortcuts(keys: Keys) -> Keys:
+    return keys & ~_STEP_BIT
+
+
+def _without_step_bit(keys: Keys) -> Keys:
+    return keys >> 1
+
+
+def _worlds_of(keys: Keys, world_bits: int) -> Ids:
+    return _low_bits(_without_step_bit(keys), world_bits)
+
+
+def _low_bits(numbers: Keys, count: int) -> Ids:
+    return numbers & ((1 << count) - 1)
+
+
+class Pattern(NamedTuple):
+    """Each place is an id, FREE or SHADOW."""
+
+    subject: int
+    predicate: int
+    object: int
+    skips_shortcuts: bool
+
+
+class Found(NamedTuple):
+    """The rows of a relation that match question i are `order[starts[i] : starts[i] + counts[i]]`."""
+
+    starts: Ids
+    counts: Ids
+    order: Ids
+
+
+class _Index(NamedTuple):
+    """The rows of a relation, grouped by their values in some columns."""
+
+    values: Keys  # Those of each group, packed and sorted.
+    groups: Found
 
 
 class Universe:
     """The ids that facts may hold: the graph's terms, then a shadow of each, then the rules' own predicates."""
 
     def __init__(self, terms: Terms) -> None:
-        self.terms, self.size = terms, len(terms)
+        self.terms = terms
+        self.size = len(terms)  # The shadow of id x is x + size.
         self.count = 2 * self.size + _PRIVATE_PREDICATES
-        self.bits = self.count.bit_length()
+        self.bits = self.count.bit_length()  # Of one id.
         self.slots = np.full(self.count, ANY, np.int64)  # Few terms are predicates, so keys number those afresh.
-        self.predicates: Ids = np.empty(0, np.int64)
+        self.predicates: Ids = np.empty(0, np.int64)  # By slot.
         self._private: dict[str, int] = {}
         self._lock = Lock()
         self.same_as = terms.id(SAME_AS)
@@ -45,14 +106,16 @@ class Universe:
         """The id of a term as rules write it."""
         if word[0] == ":":
             return self._private.setdefault(word, 2 * self.size + len(self._private))
-        return self.terms.id(TYPE if word == "a" else word if word[0] == "<" else term(word))
+        if word == "a":
+            return self.terms.id(TYPE)
+        return self.terms.id(word if word[0] == "<" else term(word))
 
     def is_literal(self, ids: Any) -> Mask:
         literal: Mask = (ids >= self.terms.resources) & (ids < self.size)
         return literal
 
     def pack(self, subjects: Any, predicates: Any, objects: Any) -> Keys:
-        """Keys without a world or a shortcut bit. Any column but one may be a single id."""
+        """Facts from three columns, of which two may be a single id. A new predicate gets the next slot."""
         slots = self.slots[predicates]
         if (slots < 0).any():
             with self._lock:
@@ -60,50 +123,69 @@ class Universe:
                 self.predicates = np.concatenate([self.predicates, new])
                 self.slots[self.predicates] = np.arange(len(self.predicates))
             slots = self.slots[predicates]
-        keys: Keys = (slots << self.bits | subjects) << self.bits | objects
-        return keys
+        slots_and_subjects = (slots << self.bits) | subjects
+        facts: Keys = (slots_and_subjects << self.bits) | objects
+        return facts
 
-    def unpack(self, keys: Keys) -> list[Ids]:
-        mask = (1 << self.bits) - 1
-        return [keys >> self.bits & mask, self.predicates[keys >> 2 * self.bits], keys & mask]
+    def unpack(self, facts: Keys) -> list[Ids]:
+        """The subjects, the predicates and the objects."""
+        slots = facts >> (2 * self.bits)
+        return [self.subjects_of(facts), self.predicates[slots], self.objects_of(facts)]
+
+    def subjects_of(self, facts: Keys) -> Ids:
+        return _low_bits(facts >> self.bits, self.bits)
+
+    def objects_of(self, facts: Keys) -> Ids:
+        return _low_bits(facts, self.bits)
 
     @property
     def spare_bits(self) -> int:
-        return 62 - 2 * self.bits - len(self.predicates).bit_length()
+        """How many bits of a key are left for worlds."""
+        slot_bits = len(self.predicates).bit_length()
+        return _USABLE_BITS - slot_bits - 2 * self.bits
 
 
 class Relation:
-    """The facts of one table that fit one pattern."""
+    """The facts of one table that fit one pattern, as columns. Each set of columns is indexed when first searched."""
 
     def __init__(self, columns: list[Ids], table: "Table") -> None:
-        self.columns, self.size = columns, len(columns[0])
-        self._universe, self._world_bits = table.universe, table.world_bits
-        self._indexes: dict[tuple[int, ...], tuple[Keys, Ids, Ids, Ids]] = {}
+        self.columns = columns
+        self.size = len(columns[SUBJECT])
+        self.has_worlds = len(columns) > WORLD
+        self._universe = table.universe
+        self._world_bits = table.world_bits
+        self._indexes: dict[tuple[int, ...], _Index] = {}
 
-    def find(self, bound: dict[int, Ids]) -> tuple[Ids, Ids, Ids]:
-        """For each row of values for some columns, its matches: they are `order[start : start + count]`."""
+    def find(self, bound: dict[int, Ids]) -> Found:
+        """`bound` gives some columns an array of values each. Each position in those arrays is one question."""
         columns = tuple(bound)
         if columns not in self._indexes:
-            keys = self._key({column: self.columns[column] for column in columns})
-            order = keys.argsort(kind="stable" if OBJECT not in columns or SUBJECT in columns else "quicksort")
-            keys = keys[order]
-            starts = firsts(keys).nonzero()[0]
-            counts = np.concatenate([starts[1:], [self.size]]) - starts
-            self._indexes[columns] = keys[starts], starts, counts, order
-        keys, starts, counts, order = self._indexes[columns]
-        wanted = self._key(bound)
-        at = nearest(keys, wanted)
-        return starts[at], counts[at] * (keys[at] == wanted), order
+            self._indexes[columns] = self._index(columns)
+        values, groups = self._indexes[columns]
+        wanted = self._packed(bound)
+        at = nearest(values, wanted)
+        is_present = values[at] == wanted
+        return Found(groups.starts[at], groups.counts[at] * is_present, groups.order)
 
-    def _key(self, bound: dict[int, Ids]) -> Keys:
-        key = self._universe.slots[bound[PREDICATE]] if PREDICATE in bound else None
+    def _index(self, columns: tuple[int, ...]) -> _Index:
+        values = self._packed({column: self.columns[column] for column in columns})
+        # The rows are sorted by predicate and subject already, and the stable sort is quick on what is nearly sorted.
+        is_nearly_sorted = SUBJECT in columns or OBJECT not in columns
+        order = values.argsort(kind="stable" if is_nearly_sorted else "quicksort")
+        values = values[order]
+        starts = firsts(values).nonzero()[0]
+        ends = np.concatenate([starts[1:], [self.size]])
+        return _Index(values[starts], Found(starts, ends - starts, order))
+
+    def _packed(self, bound: dict[int, Ids]) -> Keys:
+        """Several columns as one integer a row."""
+        packed = self._universe.slots[bound[PREDICATE]] if PREDICATE in bound else None
         for column, ids in bound.items():
             if column != PREDICATE:
-                key = (
-                    ids if key is None else key << (self._world_bits if column == WORLD else self._universe.bits) | ids
-                )
-        assert key is not None
-        return key
+                width = self._world_bits if column == WORLD else self._universe.bits
+                packed = ids if packed is None else (packed << width) | ids
+        assert packed is not None
+        return packed
 
 
 class Table:
@@ -112,7 +194,9 @@ class Table:
     def __init__(self, keys: Keys, universe: Universe, world_bits: int = 0) -> None:
         if world_bits > universe.spare_bits:
             raise LimitError("The graph is too large to reason about: properties × terms² must stay below 2^58.")
-        self.keys, self.universe, self.world_bits = keys, universe, world_bits
+        self.keys = keys
+        self.universe = universe
+        self.world_bits = world_bits
         self._relations: dict[Pattern, Relation | None] = {}
 
     def __len__(self) -> int:
@@ -120,25 +204,31 @@ class Table:
 
     @cached_property
     def facts(self) -> Keys:
-        """The keys as `Universe.pack` makes them."""
-        return self.keys >> self.world_bits + 1
+        return facts_of(self.keys, self.world_bits)
 
     @property
     def worlds(self) -> Ids:
-        return self.keys >> 1 & (1 << self.world_bits) - 1
+        return _worlds_of(self.keys, self.world_bits)
 
-    def lacks(self, keys: Keys, world_bits: int) -> Mask:
-        """Which keys, of a table with these world bits, are not here."""
-        wanted = keys >> world_bits - self.world_bits + 1
-        lacking: Mask = self.keys[self.keys[:-1].searchsorted(wanted << 1)] >> 1 != wanted
+    def keys_without_worlds(self) -> Keys:
+        return to_keys(self.facts, shortcut=True) | (self.keys & _STEP_BIT)
+
+    def lacks(self, keys: Keys, world_bits: int = 0) -> Mask:
+        """Which keys are here neither as a step nor as a shortcut. What has no world holds in every world."""
+        surplus_world_bits = world_bits - self.world_bits
+        wanted = facts_of(keys, surplus_world_bits)
+        lowest_keys = to_keys(wanted, shortcut=True)
+        at = self.keys[:-1].searchsorted(lowest_keys)  # Without the last key, so that no place lies past the end.
+        lacking: Mask = _without_step_bit(self.keys[at]) != wanted
         return lacking
 
     @cached_property
     def spans(self) -> dict[int, slice]:
         """Where each predicate's facts lie."""
         predicates = self.universe.predicates
-        starts = np.arange(len(predicates)) << 2 * self.universe.bits + self.world_bits + 1
-        edges = np.append(self.keys.searchsorted(starts), len(self))
+        bits_below_slot = 2 * self.universe.bits + self.world_bits + 1
+        lowest_keys = np.arange(len(predicates)) << bits_below_slot
+        edges = np.append(self.keys.searchsorted(lowest_keys), len(self))
         used = (edges[1:] > edges[:-1]).nonzero()[0]
         return dict(zip(predicates[used].tolist(), map(slice, edges[used], edges[used + 1]), strict=True))
 
@@ -148,31 +238,40 @@ class Table:
         return self._relations[pattern]
 
     def _select(self, pattern: Pattern) -> Relation | None:
-        predicate, size = pattern[PREDICATE], self.universe.size
-        if predicate >= 0:
-            if predicate not in self.spans:
-                return None
-            keys = self.keys[self.spans[predicate]]
-        else:
-            spans = [span for p, span in self.spans.items() if p // size == (predicate == SHADOW)]
-            keys = np.concatenate([self.keys[:0], *(self.keys[span] for span in spans)])
-        if pattern[3]:
-            keys = keys[keys & 1 == 1]
-        for column, shift in (SUBJECT, self.universe.bits), (OBJECT, 0):
-            if pattern[column] != FREE:
-                ids = keys >> self.world_bits + 1 + shift & (1 << self.universe.bits) - 1
-                keys = keys[ids >= size if pattern[column] == SHADOW else ids == pattern[column]]
+        if pattern.predicate >= 0 and pattern.predicate not in self.spans:
+            return None
+        universe = self.universe
+        keys = self._with_predicate(pattern.predicate)
+        if pattern.skips_shortcuts:
+            keys = keys[is_step(keys)]
+        for wanted, ids_of in (pattern.subject, universe.subjects_of), (pattern.object, universe.objects_of):
+            if wanted != FREE:
+                ids = ids_of(facts_of(keys, self.world_bits))
+                fits = ids >= universe.size if wanted == SHADOW else ids == wanted
+                keys = keys[fits]
         if not len(keys):
             return None
-        columns = self.universe.unpack(keys >> self.world_bits + 1)
-        return Relation([*columns, keys >> 1 & (1 << self.world_bits) - 1] if self.world_bits else columns, self)
+        columns = universe.unpack(facts_of(keys, self.world_bits))
+        if self.world_bits:
+            columns.append(_worlds_of(keys, self.world_bits))
+        return Relation(columns, self)
+
+    def _with_predicate(self, predicate: int) -> Keys:
+        """FREE stands for the graph's own predicates. Neither it nor SHADOW matches those of the rules."""
+        if predicate >= 0:
+            return self.keys[self.spans[predicate]]
+        lowest = self.universe.size if predicate == SHADOW else 0
+        ids = range(lowest, lowest + self.universe.size)
+        parts = [self.keys[span] for id, span in self.spans.items() if id in ids]
+        return np.concatenate([self.keys[:0], *parts])
 
 
 def nearest(keys: Keys, wanted: Keys) -> Ids:
-    """The place of each wanted key, if it is there at all."""
-    if len(keys) < _CACHED or (wanted[1:] >= wanted[:-1]).all():
+    """The place of each wanted key among sorted keys. One that is absent gets some other valid place."""
+    if len(keys) < _KEYS_IN_CPU_CACHE or (wanted[1:] >= wanted[:-1]).all():
         return keys[:-1].searchsorted(wanted)
-    order, places = wanted.argsort(), np.empty(len(wanted), np.int64)
+    order = wanted.argsort()  # Searching in order misses the cache less often.
+    places = np.empty(len(wanted), np.int64)
     places[order] = keys[:-1].searchsorted(wanted[order])
     return places
 
@@ -186,8 +285,9 @@ def firsts(ordered: Keys) -> Mask:
 
 def contains(tables: Sequence[Table], facts: Keys) -> Mask:
     held = np.zeros(facts.shape, bool)
+    keys = to_keys(facts)
     for table in tables:
-        held |= ~table.lacks(facts << 1, 0)
+        held |= ~table.lacks(keys)
     return held
 
 
@@ -195,7 +295,7 @@ def unknown(parts: Sequence[Keys], tables: Sequence[Table], world_bits: int) -> 
     """The distinct keys that no table holds. A fact that is among them as a shortcut stays a shortcut."""
     keys = np.concatenate([np.empty(0, np.int64), *parts])
     keys.sort()
-    keys = keys[firsts(keys >> 1)]
+    keys = keys[firsts(_without_step_bit(keys))]
     for table in tables:
         if len(table):
             keys = keys[table.lacks(keys, world_bits)]

@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from kgcomplete.deduction.facts import PREDICATE, Universe
+from kgcomplete.deduction.facts import Universe
 from kgcomplete.deduction.join import Rows, length
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.model.errors import LimitError
@@ -18,12 +18,13 @@ class Growth:
     def __init__(self, universe: Universe) -> None:
         self._universe = universe
         self._uses = Counter[Rule]()
-        self._largest: dict[Rule, tuple[int, Rows]] = {}
+        self._largest: dict[Rule, tuple[int, Rows]] = {}  # The size of its largest batch of rows, and a sample.
 
     def count(self, rule: Rule, rows: Rows) -> None:
         size = length(rows)
         self._uses[rule] += size
-        if size > max(self._largest.get(rule, (0,))[0], _SAMPLE):
+        size_to_beat = self._largest[rule][0] if rule in self._largest else _SAMPLE
+        if size > size_to_beat:
             self._largest[rule] = size, {name: ids[:: size // _SAMPLE].copy() for name, ids in rows.items()}
 
     def _busiest(self) -> Rule:
@@ -60,4 +61,4 @@ class TooManyFactsError(LimitError):
 
 def merges(rule: Rule, universe: Universe) -> bool:
     """Whether it finds two names to be of one thing, other than by equality itself."""
-    return rule.conclusions[0].pattern[PREDICATE] == universe.same_as and not rule.name.startswith("eq-")
+    return rule.conclusions[0].pattern.predicate == universe.same_as and not rule.name.startswith("eq-")

@@ -50,7 +50,7 @@ class Phrasing:
         if is_iri(graph.terms[id]):
             return graph.label(id)
         if not is_resource(graph.terms[id]):
-            datatype = is_malformed(graph.terms[id]) and datatype_of(graph.terms[id])
+            datatype = datatype_of(graph.terms[id]) if is_malformed(graph.terms[id]) else None
             return f'"{graph.label(id)}"^^xsd:{local_name(datatype)}' if datatype else f'"{graph.label(id)}"'
         if depth > _DEEPEST:
             return "…"
@@ -59,10 +59,14 @@ class Phrasing:
 
         def listed(cell: int, connective: str) -> str:
             names = [self._phrase(member, depth + 1) for member in expressions.members(cell)[: _LONGEST + 1]]
-            return f"({connective.join(names if len(names) <= _LONGEST else [*names[:-1], '…'])})"
+            if len(names) > _LONGEST:
+                names[-1] = "…"
+            return f"({connective.join(names)})"
 
         def words(*keys: str) -> str:
-            return f"({' '.join(self._phrase(parts[k], depth + 1) if k in parts else k for k in keys)})"
+            """A key that the expression has, such as owl:onProperty, stands for its value. Any other is a keyword."""
+            phrases = [self._phrase(parts[key], depth + 1) if key in parts else key for key in keys]
+            return f"({' '.join(phrases)})"
 
         for word, part in parts.items():
             if word in _CONNECTIVES:

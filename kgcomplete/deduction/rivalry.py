@@ -6,20 +6,22 @@ are applied in bulk, to all guesses at once. Only the steps that lead to a confl
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import compress, groupby
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from kgcomplete.deduction.engine import Closure, Matches
-from kgcomplete.deduction.facts import Keys
+from kgcomplete.deduction.facts import Keys, to_keys
 from kgcomplete.deduction.growth import TooManyFactsError
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.deduction.supposing import Conflict, Consequences, Supposer
 
 
-class _Step(NamedTuple):
+class _Firing(NamedTuple):
+    """One application of a rule."""
+
     needs: list[int]  # The premises that are not known facts.
     conclusion: int | None  # None for a conflict.
     rule: Rule
@@ -27,23 +29,24 @@ class _Step(NamedTuple):
 
 
 def rivalries(supposer: Supposer, guesses: Keys, alone: Consequences) -> dict[int, Conflict]:
-    """The guesses that must give way to earlier ones."""
-    steps: dict[int, list[_Step]] = defaultdict(list)  # By each fact that they need.
+    """The guesses that must give way to earlier ones. `alone` is what follows from each by itself."""
+    steps: dict[int, list[_Firing]] = defaultdict(list)  # By each fact that they need.
     conflicts: dict[int, Conflict] = {}
     while True:
-        keys = alone.keys[~np.isin(alone.guesses, list(conflicts))]
-        closure, found = supposer.closure(more=2 * len(keys)), list[Matches]()
+        standing = alone.without(conflicts)
+        closure = supposer.closure(more=2 * len(standing.keys))
+        found: list[Matches] = []
         try:
-            for round, _ in enumerate(closure.rounds(keys)):
+            for round, _ in enumerate(closure.rounds(standing.keys)):
                 found += closure.new_matches(supposer.guards)
                 # Much nonsense can follow from a conflict, so settle those at hand before it grows.
-                if found and (not round or len(closure) > 2 * len(keys) + 10_000):
+                has_grown = len(closure) > 2 * len(standing.keys) + 10_000
+                if found and (round == 0 or has_grown):
                     break
         except TooManyFactsError:
             if not found:
-                crowd = _less_confident_half(closure, guesses, np.setdiff1d(alone.guesses, list(conflicts)))
-                alone = Consequences(*(column[~np.isin(alone.guesses, crowd)] for column in alone))
-                return dict.fromkeys(crowd.tolist(), Conflict(None)) | rivalries(supposer, guesses, alone)
+                dropped = _less_confident_half(closure, guesses, np.unique(standing.guesses)).tolist()
+                return dict.fromkeys(dropped, Conflict(None)) | rivalries(supposer, guesses, alone.without(dropped))
         if not found:
             return conflicts
         for step in _steps_to(found, closure):
@@ -62,7 +65,7 @@ def _less_confident_half(closure: Closure, guesses: Keys, standing: Keys) -> Key
     return suspects[len(suspects) // 2 :]
 
 
-def _steps_to(found: list[Matches], closure: Closure) -> Iterator[_Step]:
+def _steps_to(found: list[Matches], closure: Closure) -> Iterator[_Firing]:
     """The conflicts, and all that leads to them from what the guesses entail alone."""
     traced = np.empty(0, np.int64)
     while found:
@@ -72,22 +75,25 @@ def _steps_to(found: list[Matches], closure: Closure) -> Iterator[_Step]:
             needed.append(premises[new])
             conclusions = rows["fact"].tolist() if "fact" in rows else [None] * len(premises)
             for used, marks, conclusion in zip(premises.tolist(), new.tolist(), conclusions, strict=True):
-                yield _Step([fact for fact, is_new in zip(used, marks, strict=True) if is_new], conclusion, rule, used)
+                yield _Firing(list(compress(used, marks)), conclusion, rule, used)
         facts = np.setdiff1d(np.concatenate(needed), traced)
-        facts = facts[closure.added[0].lacks(facts << 1, 0)]
+        facts = facts[closure.added[0].lacks(to_keys(facts))]  # The first table holds what the guesses entail alone.
         traced = np.concatenate([traced, facts])
         found = list(closure.derivations(facts))
 
 
-def _replay(steps: dict[int, list[_Step]], alone: Consequences) -> dict[int, Conflict]:
-    involved = np.isin(alone.keys >> 1, list(steps))
-    pairs = sorted(zip(alone.guesses[involved].tolist(), (alone.keys[involved] >> 1).tolist(), strict=True))
+def _replay(steps: dict[int, list[_Firing]], alone: Consequences) -> dict[int, Conflict]:
+    """Adds the guesses in order, fires the steps that each completes, and takes back one that leads to a conflict."""
+    facts = alone.facts
+    involved = np.isin(facts, list(steps))
+    pairs = sorted(zip(alone.guesses[involved].tolist(), facts[involved].tolist(), strict=True))
     held: dict[int, frozenset[int]] = {}  # The facts so far, and the guesses that each rests on.
     conflicts = {}
     for guess, group in groupby(pairs, itemgetter(0)):
         added = [fact for _, fact in group if fact not in held]
         held |= dict.fromkeys(added, frozenset([guess]))
-        for step in (step for fact in added for step in steps.get(fact, ())):
+        triggered = (step for fact in added for step in steps.get(fact, ()))  # Lazy, since `added` grows below.
+        for step in triggered:
             if step.conclusion not in held and all(fact in held for fact in step.needs):
                 support = frozenset().union(*(held[fact] for fact in step.needs))
                 if step.conclusion is None:

@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 from kgcomplete.deduction.facts import FREE, SHADOW, Ids, Pattern, Universe
 from kgcomplete.model.triples import ANY
 
-Words: TypeAlias = tuple[str, ...]
+Words: TypeAlias = tuple[str, ...]  # A triple pattern or a test, as written.
 
-LONGEST_KEY = 8
+LONGEST_KEY = 8  # Properties in an owl:hasKey. Each length has a rule of its own.
 
 
 class Variable(NamedTuple):
@@ -22,9 +22,11 @@ class Variable(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Atom:
+    """A premise or a conclusion."""
+
     pattern: Pattern
     variables: tuple[Variable, ...]
-    names: frozenset[str]
+    names: frozenset[str]  # Of the variables.
 
     def fill(self, rows: dict[str, Ids]) -> list[Ids | int]:
         """The subject, predicate and object for these values of the variables."""
@@ -40,9 +42,18 @@ class Rule:
     meaning: str
     premises: tuple[Atom, ...]
     tests: tuple[Words, ...]  # Each is the name of a test, and then of its variables.
-    conclusions: tuple[Atom, ...]  # None for a rule that finds clashes.
+    conclusions: tuple[Atom, ...]  # Empty for a rule that finds clashes.
+    shortcut: bool  # Whether its conclusions are shortcuts.
+    predicates: frozenset[int]  # Those that its premises name.
+
+
+class _WrittenRule(NamedTuple):
+    name: str
+    meaning: str
+    premises: list[Words]
+    tests: list[Words]
+    conclusions: list[Words]
     shortcut: bool
-    needs: frozenset[int]  # The predicates that its premises name.
 
 
 @cache
@@ -58,7 +69,7 @@ def _key_rule(length: int) -> str:
 
 
 @cache
-def _parse(text: str) -> list[tuple[str, str, list[Words], list[Words], list[Words], bool]]:
+def _parse(text: str) -> list[_WrittenRule]:
     rules = []
     blocks = re.findall(r"^\[(\S+)\] (.*)\n((?:    .*\n)+)", text, re.MULTILINE)
     for name, meaning, lines in blocks:
@@ -66,31 +77,34 @@ def _parse(text: str) -> list[tuple[str, str, list[Words], list[Words], list[Wor
         premises = [tuple(part.split()) for part in body.split(",") if "(" not in part]
         tests = [tuple(re.findall(r"[\w?]+", part)) for part in body.split(",") if "(" in part]
         conclusions = [tuple(part.split()) for part in head.split(",") if part.strip() != "false"]
-        rules.append((name, meaning, premises, tests, conclusions, arrow == "=>"))
+        rules.append(_WrittenRule(name, meaning, premises, tests, conclusions, shortcut=arrow == "=>"))
     return rules
 
 
 def compile_rules(text: str, universe: Universe) -> list[Rule]:
     """The rules that can apply: one that needs a term which the graph lacks is left out."""
-
-    atom = cache(partial(_atom, universe=universe))
+    atom = cache(partial(_atom, universe=universe))  # Rules share their atoms, and so the facts selected for them.
     rules = []
     for name, meaning, body, tests, head, shortcut in _parse(text):
-        premises, conclusions = tuple(map(atom, body)), tuple(map(atom, head))
+        premises = tuple(map(atom, body))
+        conclusions = tuple(map(atom, head))
         if not any(ANY in each.pattern for each in premises + conclusions):
-            needs = frozenset(premise.pattern[1] for premise in premises) - {FREE, SHADOW}
-            rules.append(Rule(name, meaning, premises, tuple(tests), conclusions, shortcut, needs))
+            predicates = frozenset(premise.pattern.predicate for premise in premises) - {FREE, SHADOW}
+            rules.append(Rule(name, meaning, premises, tuple(tests), conclusions, shortcut, predicates))
     return rules
 
 
 def _atom(words: Words, universe: Universe) -> Atom:
     places, variables = [], []
     for column, word in enumerate(word.lstrip("!") for word in words):
-        if word[0] == "?":
-            shadow = word[-1] == "'"
-            places.append(SHADOW if shadow else FREE)
-            variables.append(Variable(column, word.rstrip("'"), universe.size * shadow))
-        else:
+        if not word.startswith("?"):
             places.append(universe.id(word))
-    pattern = places[0], places[1], places[2], words[0][0] == "!"
-    return Atom(pattern, tuple(variables), frozenset(name for _, name, _ in variables))
+        elif word.endswith("'"):
+            places.append(SHADOW)
+            variables.append(Variable(column, word.rstrip("'"), offset=universe.size))
+        else:
+            places.append(FREE)
+            variables.append(Variable(column, word, offset=0))
+    subject, predicate, value = places
+    pattern = Pattern(subject, predicate, value, skips_shortcuts=words[0].startswith("!"))
+    return Atom(pattern, tuple(variables), frozenset(variable.name for variable in variables))

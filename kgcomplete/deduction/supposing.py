@@ -1,13 +1,13 @@
 """What would follow if guesses were true, and which of them cannot be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from kgcomplete.deduction.engine import Closure
-from kgcomplete.deduction.facts import Ids, Keys, Table, firsts
+from kgcomplete.deduction.facts import Ids, Keys, Table, facts_of, firsts, to_keys
 from kgcomplete.deduction.growth import TooManyFactsError
 from kgcomplete.deduction.join import Tests
 from kgcomplete.deduction.rules import Rule
@@ -28,45 +28,60 @@ class Conflict(NamedTuple):
 class Consequences(NamedTuple):
     """New facts, each beside a guess that it follows from. A guess follows from itself."""
 
-    guesses: Ids
-    keys: Keys  # With the shortcut bit.
+    guesses: Ids  # Places among those that were supposed.
+    keys: Keys  # Without worlds.
+
+    @property
+    def facts(self) -> Keys:
+        return facts_of(self.keys)
+
+    def without(self, guesses: Collection[int]) -> "Consequences":
+        kept = ~np.isin(self.guesses, list(guesses))
+        return Consequences(self.guesses[kept], self.keys[kept])
 
 
 class Supposer:
     """Reasons on top of a theory, which it leaves unchanged. `guards` are rules that no new fact may break."""
 
     def __init__(self, theory: Theory, rules: Sequence[Rule], guards: Sequence[Rule], tests: Tests) -> None:
-        self.theory, self.guards = theory, guards
+        self.theory = theory
+        self.guards = guards
         closure = theory.closure
-        self._blank = Closure(
+        self._template = Closure(
             theory.universe, rules, {**closure.tests, **tests}, closure.tables, most=MOST_CONSEQUENCES
         )
 
     def closure(self, world_bits: int = 0, more: int = 0) -> Closure:
-        return replace(self._blank, world_bits=world_bits, most=self._blank.most + more, added=[])
+        """A fresh one on top of the theory's, which may hold `more` facts than usual."""
+        return replace(self._template, world_bits=world_bits, most=self._template.most + more, added=[])
 
     def alone(self, guesses: Keys) -> tuple[Consequences, dict[int, Conflict]]:
         """Supposes each guess in a world of its own. One that has a conflict there has no consequences."""
         conflicts: dict[int, Conflict] = {}
-        size = 1 << max(1, min(_WORLD_BITS, self.theory.universe.spare_bits - 2))
+        spare_bits = self.theory.universe.spare_bits - 2  # Consequences may need slots for more predicates.
+        size = 2 ** max(1, min(_WORLD_BITS, spare_bits))
         parts = [Consequences(guesses[:0], guesses[:0])]
         for start in range(0, len(guesses), size):
             parts += self._batches(guesses[start : start + size], start, conflicts)
         return Consequences(*map(np.concatenate, zip(*parts, strict=True))), conflicts
 
     def _batches(self, guesses: Keys, start: int, conflicts: dict[int, Conflict]) -> Iterator[Consequences]:
+        """Adds to `conflicts`. `start` is the place of the first guess. A batch that entails too much is halved."""
         bits = max(1, (len(guesses) - 1).bit_length())
-        closure, sound = self.closure(bits), np.ones(len(guesses), bool)
+        closure = self.closure(bits)
+        sound = np.ones(len(guesses), bool)  # By world.
         try:
-            for table in closure.rounds((guesses << bits | np.arange(len(guesses))) << 1 | 1):
+            for table in closure.rounds(to_keys(guesses, np.arange(len(guesses)), bits)):
                 for rule, premises, rows in closure.new_matches(self.guards):
-                    order = rows["world"].argsort(kind="stable")
-                    order = order[firsts(rows["world"][order]) & sound[rows["world"][order]]]
-                    worlds = rows["world"][order]
-                    for world, used in zip(worlds.tolist(), premises[order].tolist(), strict=True):
+                    by_world = rows["world"].argsort(kind="stable")
+                    worlds = rows["world"][by_world]
+                    is_first_conflict = firsts(worlds) & sound[worlds]
+                    broken, causes = worlds[is_first_conflict], premises[by_world[is_first_conflict]]
+                    for world, used in zip(broken.tolist(), causes.tolist(), strict=True):
                         conflicts[start + world] = Conflict(rule, used)
-                    sound[worlds] = False
-                if not (kept := sound[table.worlds]).all():
+                    sound[broken] = False
+                kept = sound[table.worlds]
+                if not kept.all():
                     closure.added[-1] = Table(table.keys[kept], table.universe, bits)
         except TooManyFactsError:
             closure.added.clear()
@@ -77,4 +92,4 @@ class Supposer:
                 conflicts[start] = Conflict(None)
         for table in closure.added:
             kept = sound[table.worlds]
-            yield Consequences(start + table.worlds[kept], (table.facts << 1 | table.keys & 1)[kept])
+            yield Consequences(start + table.worlds[kept], table.keys_without_worlds()[kept])

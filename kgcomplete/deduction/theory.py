@@ -7,7 +7,7 @@ import numpy as np
 from kgcomplete.deduction.datatypes import tests_for
 from kgcomplete.deduction.engine import Closure
 from kgcomplete.deduction.expressions import DEFINING, Expressions
-from kgcomplete.deduction.facts import Ids, Keys, Universe, contains, nearest
+from kgcomplete.deduction.facts import Ids, Keys, Universe, contains, facts_of, nearest, to_keys
 from kgcomplete.deduction.rules import built_in_rules, compile_rules
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Terms, Triples
@@ -17,6 +17,8 @@ _TRUE_OF_THING = ("rdf:type", "rdfs:subClassOf", "rdfs:domain", "rdfs:range")
 
 
 class Theory:
+    """The closure of the asserted triples under the built-in rules. Get a graph's with `graph.derive(Theory.of)`."""
+
     def __init__(self, terms: Terms, asserted: Triples, more_rules: str = "", most: int | None = None) -> None:
         self.terms = terms
         self.universe = universe = Universe(terms)
@@ -26,8 +28,8 @@ class Theory:
         self.clash_rules = [rule for rule in rules if not rule.conclusions]
         self.closure = Closure(universe, [rule for rule in rules if rule.conclusions], tests_for(universe))
         self.closure.most = min(most or self.closure.most, self.closure.most)
-        #: The facts that each round found. The first are the given ones.
-        self.rounds = [table.keys for table in self.closure.rounds(self.pack(self._given) << 1 | 1)]
+        #: The keys that each round found. The first are the given ones.
+        self.rounds = [table.keys for table in self.closure.rounds(to_keys(self.pack(self._given)))]
 
     @classmethod
     def of(cls, graph: Snapshot) -> "Theory":
@@ -43,7 +45,8 @@ class Theory:
         return contains(self.closure.tables, self.pack(triples))
 
     def entailed(self) -> Triples:
-        triples = self.unpack(np.concatenate([np.empty(0, np.int64), *self.rounds[1:]]) >> 1)
+        concluded = np.concatenate([np.empty(0, np.int64), *self.rounds[1:]])
+        triples = self.unpack(facts_of(concluded))
         return triples[self.worth_stating(triples)]
 
     @cached_property
@@ -64,7 +67,8 @@ class Theory:
     def trivial(self, triples: Triples) -> Mask:
         """What is true whatever the sources say."""
         s, p, o = triples.T
-        id, trivial = self.universe.id, np.zeros(len(triples), bool)
+        id = self.universe.id
+        trivial = np.zeros(len(triples), bool)
         for suspects, words in (
             (s == o, _REFLEXIVE),
             (o == id("owl:Thing"), _TRUE_OF_THING),
@@ -74,21 +78,23 @@ class Theory:
         return trivial
 
     def worth_stating(self, triples: Triples) -> Mask:
+        """What is valid RDF, is not trivial, and mentions nothing private."""
         s, p, o = triples.T
-        blank = [id for id in self.universe.predicates.tolist() if self.private[id] or self.terms[id][0] != "<"]
-        worth: Mask = ~(self.private[s] | np.isin(p, blank) | self.private[o] | self.trivial(triples))
+        no_iris = [id for id in self.universe.predicates.tolist() if self.private[id] or self.terms[id][0] != "<"]
+        worth: Mask = ~(self.private[s] | np.isin(p, no_iris) | self.private[o] | self.trivial(triples))
         return worth
 
     @cached_property
-    def _sources(self) -> tuple[Keys, Triples]:
+    def _origin_by_fact(self) -> tuple[Keys, Triples]:
         facts, first = np.unique(self.pack(self._given), return_index=True)
         return facts, self._origins[first]
 
     def as_stated(self, facts: Keys) -> Triples:
         """The facts as triples: a given one as the sources have it."""
-        given, origins = self._sources
-        triples, at = self.unpack(facts), nearest(given, facts)
+        given, origins = self._origin_by_fact
+        triples = self.unpack(facts)
         if len(given):
+            at = nearest(given, facts)
             found = given[at] == facts
             triples[found] = origins[at[found]]
         return triples
@@ -98,7 +104,7 @@ class Theory:
         s, p, o = triples.T
         spelling = self.private[s] & np.isin(p, [self.universe.id(word) for word in DEFINING])
         spelling |= np.isin(o, [self.universe.id("owl:AllDifferent"), self.universe.id("owl:AllDisjointProperties")])
-        silent: Mask = (
-            spelling | (triples >= self.universe.size).any(axis=1) | np.isin(triples, self._cells).any(axis=1)
-        )
+        has_shadow = (triples >= self.universe.size).any(axis=1)
+        has_list_cell = np.isin(triples, self._cells).any(axis=1)
+        silent: Mask = spelling | has_shadow | has_list_cell
         return silent

@@ -1,8 +1,9 @@
 """Turns scored guesses into what may be stored: new, consistent, closed and permitted."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,24 @@ from kgcomplete.deduction.theory import Theory
 from kgcomplete.model.inference import Inference, Refusal, Review
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
-from kgcomplete.model.triples import Mask, Triples, TripleSet
+from kgcomplete.model.triples import ANY, Mask, Triples, TripleSet
 from kgcomplete.model.wording import listing
 from kgcomplete.store.admitted import Admitted, Consequence
 from kgcomplete.store.guesses import Guesses
+
+
+class _Candidates(NamedTuple):
+    """The guesses that are still in the running, the most confident first. Conflicts name them by their place here."""
+
+    scored: Guesses
+    places: Ids  # In `scored`.
+    triples: Triples
+
+    def guess(self, number: int) -> Inference:
+        return self.scored[self.places.item(number)]
+
+    def where(self, chosen: Mask) -> "_Candidates":
+        return _Candidates(self.scored, self.places[chosen], self.triples[chosen])
 
 
 def admit(
@@ -31,48 +46,37 @@ def admit(
     """
     guesses = scored if isinstance(scored, Guesses) else Guesses.of(scored)
     rows = graph.terms.ids(guesses.terms)[guesses.rows]
-    ranked = _ranked(graph, guesses, rows[guesses.starts])
-    triples = rows[guesses.starts[ranked]]
-    if not len(ranked):
-        return Admitted(guesses, ranked, {}), []
-    guards, theory = graph.derive(Guards), graph.derive(Theory.of)
-    objections = {
-        "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
-        "That relation links nothing to itself in the sources.": _loops(graph, triples),
-    }
-    standing = ~_unfounded(graph, guesses, rows, reviews)[ranked]
-    refusals = [  # Their reasons would tell what was unloaded.
-        Refusal(
-            replace(guesses[n], reason="", evidence=()),
-            "The evidence for it has left the sources, is ignored, or was marked wrong.",
-        )
-        for n in ranked[~standing].tolist()
-    ]
-    unmentionable = standing & _unmentionable(graph, triples)
-    for place, triple in zip(ranked[unmentionable].tolist(), triples[unmentionable].tolist(), strict=True):
-        refusals.append(Refusal(guesses[place], why_unmentionable(graph, triple) or ""))
-    standing &= ~unmentionable
-    for why, applies in objections.items():
-        refusals += [Refusal(guesses[n], why) for n in ranked[applies & standing].tolist()]
-        standing &= ~applies
-    ranked, triples = ranked[standing], triples[standing]
+    candidates = _ranked(graph, guesses, rows[guesses.starts])
+    if not len(candidates.places):
+        return Admitted(guesses, candidates.places, {}), []
 
-    supposer, facts = guards.supposer(_rejected(reviews), consistent=True), guards.theory.pack(triples)
+    # 1. Refuse what can be told without reasoning.
+    is_unfounded = _unfounded(graph, guesses, rows, reviews)[candidates.places]
+    candidates, refusals = _screened(graph, candidates, is_unfounded)
+
+    # 2. Suppose each guess alone.
+    guards = graph.derive(Guards)
+    supposer = guards.supposer(_rejected(reviews), consistent=True)
+    facts = guards.theory.pack(candidates.triples)
     supposed, conflicts = supposer.alone(facts)
     entailed = supposed
+    theory = graph.derive(Theory.of)
     if theory is not guards.theory:  # What rests on reading one property as another is not entailed.
-        entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(triples))
-    implying_obsolete = _implying_obsolete(graph, _without(entailed, conflicts))
-    refusals += [Refusal(guesses[ranked[i]], why) for i, why in implying_obsolete.items()]
-    conflicts |= rivalries(supposer, facts, _without(supposed, implying_obsolete))
-    refusals += _refusals(graph, guesses, ranked, triples, conflicts)
-    return _admitted(graph, guesses, ranked, triples, _without(entailed, {*conflicts, *implying_obsolete})), refusals
+        entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(candidates.triples))
+    implying_obsolete = _implying_obsolete(graph, entailed.without(conflicts))
+    refusals += [Refusal(candidates.guess(number), why) for number, why in implying_obsolete.items()]
+
+    # 3. Suppose the rest together.
+    conflicts |= rivalries(supposer, facts, supposed.without(implying_obsolete))
+    refusals += _explained(graph, candidates, conflicts)
+    return _admitted(graph, candidates, entailed.without({*conflicts, *implying_obsolete})), refusals
 
 
 def forbidden(graph: Snapshot, triples: Triples, reviews: Sequence[Review]) -> Mask:
     """Which triples may never be offered, however likely they are."""
     barred = _unmentionable(graph, triples) | _loops(graph, triples)
-    if (rejected := _rejected(reviews)) or graph.settings.never_guess:
+    rejected = _rejected(reviews)
+    if rejected or graph.settings.never_guess:
         guards = graph.derive(Guards)
         _, conflicts = guards.supposer(rejected, consistent=False).alone(guards.theory.pack(triples))
         barred[list(conflicts)] = True
@@ -94,9 +98,13 @@ def usable_as_evidence(graph: Snapshot, triples: Triples) -> Mask:
     usable = graph.known.contains(triples)
     if not usable.all():
         others = triples[~usable]
-        usable[~usable] = TripleSet(graph.background).contains(others) | graph.evidence.contains(others)
+        usable[~usable] = graph.derive(_background).contains(others) | graph.evidence.contains(others)
     usable &= ~graph.ignored[triples].any(axis=1)
     return usable
+
+
+def _background(graph: Snapshot) -> TripleSet:
+    return TripleSet(graph.background)
 
 
 def _rejected(reviews: Sequence[Review]) -> list[Triple]:
@@ -115,18 +123,49 @@ def _loops(graph: Snapshot, triples: Triples) -> Mask:
     return loops
 
 
-def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> Ids:
-    """The new guesses, each triple once, most confident first. The order that they came in does not matter."""
-    names = sorted(set(guesses.tasks))
-    places = TripleSet(triples).find(triples)
-    order = np.lexsort((np.fromiter(map(names.index, guesses.tasks), int), places, -guesses.confidences))
-    order = order[np.sort(np.unique(places[order], return_index=True)[1])]
-    usable = (triples >= 0).all(axis=1) & (triples[:, :2] < graph.size).all(axis=1) & ~graph.known.contains(triples)
-    ranked: Ids = order[usable[order]]
-    return ranked
+def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> _Candidates:
+    """The new guesses, each triple once. Ties go by triple and task, so the order that they came in does not matter."""
+    task_names = sorted(set(guesses.tasks))
+    task_numbers = np.fromiter(map(task_names.index, guesses.tasks), int)
+    triple_numbers = TripleSet(triples).find(triples)
+    order = np.lexsort((task_numbers, triple_numbers, -guesses.confidences))
+    _, first_of_each_triple = np.unique(triple_numbers[order], return_index=True)
+    order = order[np.sort(first_of_each_triple)]
+
+    has_its_terms = (triples != ANY).all(axis=1)
+    is_rdf = (triples[:, :2] < graph.size).all(axis=1)
+    is_new = has_its_terms & is_rdf & ~graph.known.contains(triples)
+    places = order[is_new[order]]
+    return _Candidates(guesses, places, triples[places])
+
+
+def _screened(graph: Snapshot, candidates: _Candidates, is_unfounded: Mask) -> tuple[_Candidates, list[Refusal]]:
+    """Those that pass, and the first objection to each of the others."""
+    refusals = []
+    for number in np.flatnonzero(is_unfounded).tolist():
+        guess = replace(candidates.guess(number), reason="", evidence=())  # They would tell what was unloaded.
+        refusals.append(Refusal(guess, "The evidence for it has left the sources, is ignored, or was marked wrong."))
+    passing = ~is_unfounded
+
+    triples = candidates.triples
+    is_unmentionable = _unmentionable(graph, triples)
+    for number in np.flatnonzero(passing & is_unmentionable).tolist():
+        refusals.append(Refusal(candidates.guess(number), why_unmentionable(graph, triples[number].tolist()) or ""))
+    passing &= ~is_unmentionable
+
+    guards = graph.derive(Guards)
+    objections = {
+        "The sources imply it already.": guards.theory.holds(guards.unaliased(triples)),
+        "That relation links nothing to itself in the sources.": _loops(graph, triples),
+    }
+    for why, applies in objections.items():
+        refusals += [Refusal(candidates.guess(number), why) for number in np.flatnonzero(passing & applies).tolist()]
+        passing &= ~applies
+    return candidates.where(passing), refusals
 
 
 def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples, reviews: Sequence[Review]) -> Mask:
+    """Which guesses cite something that is no evidence any more. `rows` are `guesses.rows` in the graph's ids."""
     evidence = np.delete(rows, guesses.starts, axis=0)
     citing = np.arange(len(guesses)).repeat(guesses.cited)
     unusable = ~usable_as_evidence(graph, evidence)
@@ -135,68 +174,81 @@ def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples, reviews: Sequen
     return np.isin(np.arange(len(guesses)), citing[unusable])
 
 
-def _without(consequences: Consequences, refused: Collection[int]) -> Consequences:
-    kept = ~np.isin(consequences.guesses, list(refused))
-    return Consequences(*(column[kept] for column in consequences))
-
-
 def _implying_obsolete(graph: Snapshot, consequences: Consequences) -> dict[int, str]:
     """Why each guess must go that cannot be stored with all its consequences, as one names an obsolete term."""
     if not graph.obsolete.any():
         return {}
-    theory, sentence = graph.derive(Theory.of), graph.derive(Phrasing).sentence
-    new = theory.unpack(consequences.keys >> 1)
-    named = theory.worth_stating(new)
-    named[named] = graph.obsolete[new[named]].any(axis=1) & ~graph.ignored[new[named]].any(axis=1)
-    owners, first = np.unique(consequences.guesses[named], return_index=True)
+    theory = graph.derive(Theory.of)
+    new = theory.unpack(consequences.facts)
+    rows = np.flatnonzero(_storable(graph, new))
+    rows = rows[graph.obsolete[new[rows]].any(axis=1)]
+    owners, first = np.unique(consequences.guesses[rows], return_index=True)
+    sentence = graph.derive(Phrasing).sentence
     advice = "which names an obsolete term. Add that term to the setting 'ignore' to leave out only such consequences"
     return {
         owner: f"It would follow that {sentence(triple)}, {advice}."
-        for owner, triple in zip(owners.tolist(), new[named][first].tolist(), strict=True)
+        for owner, triple in zip(owners.tolist(), new[rows[first]].tolist(), strict=True)
     }
 
 
-def _refusals(
-    graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, conflicts: dict[int, Conflict]
-) -> list[Refusal]:
-    theory, sentence = graph.derive(Guards).theory, graph.derive(Phrasing).sentence
+def _storable(graph: Snapshot, triples: Triples) -> Mask:
+    """Which consequences are worth stating and not ignored."""
+    storable = graph.derive(Theory.of).worth_stating(triples)
+    storable[storable] = ~graph.ignored[triples[storable]].any(axis=1)  # The others may hold ids of no term.
+    return storable
+
+
+def _explained(graph: Snapshot, candidates: _Candidates, conflicts: dict[int, Conflict]) -> list[Refusal]:
+    theory = graph.derive(Guards).theory
+    sentence = graph.derive(Phrasing).sentence
     facts = np.unique(np.array([fact for conflict in conflicts.values() for fact in conflict.premises], np.int64))
     stated = theory.as_stated(facts)
-    spoken = ~theory.silent(stated) & ~theory.trivial(stated)
-    said = dict(zip(facts[spoken].tolist(), map(sentence, stated[spoken].tolist()), strict=True))
+    is_told = ~theory.silent(stated) & ~theory.trivial(stated)
+    sentences = dict(zip(facts[is_told].tolist(), map(sentence, stated[is_told].tolist()), strict=True))
     known = set(facts[contains(theory.closure.tables, facts)].tolist())
+
     refusals = []
-    for i, (rule, premises, rivals) in sorted(conflicts.items()):
+    for number, (rule, premises, rivals) in sorted(conflicts.items()):
+        rival_triples = candidates.triples[list(rivals)]
         why = "Too much would follow from it to check."
         if rule:
-            others = listing([f"the guess that {sentence(triples[rival].tolist())}" for rival in rivals])
-            new = listing([said[fact] for fact in premises if fact in said and fact not in known])
-            old = listing([said[fact] for fact in premises if fact in said and fact in known])
-            why = f"It conflicts with {others}. " if others else ""
-            why += f"It would follow that {new or 'the sources clash'}{old and ', but '}{old}: {rule.meaning}."
-        refusals.append(Refusal(guesses[ranked[i]], why, tuple(graph.terms.decode(triples[list(rivals)]))))
+            told = [fact for fact in premises if fact in sentences]
+            why = _conflict_in_words(
+                rivals=[sentence(triple) for triple in rival_triples.tolist()],
+                following=[sentences[fact] for fact in told if fact not in known],
+                known=[sentences[fact] for fact in told if fact in known],
+                broken_rule=rule.meaning,
+            )
+        refusals.append(Refusal(candidates.guess(number), why, tuple(graph.terms.decode(rival_triples))))
     return refusals
 
 
-def _admitted(graph: Snapshot, guesses: Guesses, ranked: Ids, triples: Triples, consequences: Consequences) -> Admitted:
-    """Each fact once, credited to the most confident guess that entails it; among equals, to the strongest."""
-    theory = graph.derive(Theory.of)
-    strength = np.bincount(consequences.guesses, minlength=len(ranked))
-    rank = np.lexsort((-strength, -guesses.confidences[ranked])).argsort()
+def _conflict_in_words(rivals: list[str], following: list[str], known: list[str], broken_rule: str) -> str:
+    text = f"It would follow that {listing(following) or 'the sources clash'}"
+    if known:
+        text += f", but {listing(known)}"
+    if rivals:
+        text = f"It conflicts with {listing(f'the guess that {rival}' for rival in rivals)}. {text}"
+    return f"{text}: {broken_rule}."
 
-    facts = consequences.keys >> 1
+
+def _admitted(graph: Snapshot, candidates: _Candidates, consequences: Consequences) -> Admitted:
+    """Each fact once, credited to the most confident guess that entails it; among equals, to the one that says most."""
+    scored, places, triples = candidates
+    consequence_counts = np.bincount(consequences.guesses, minlength=len(places))
+    rank = np.lexsort((-consequence_counts, -scored.confidences[places])).argsort()
+
+    facts = consequences.facts
     by_fact_then_rank = np.lexsort((rank[consequences.guesses], facts))
     credited = by_fact_then_rank[firsts(facts[by_fact_then_rank])]
-    new, owners = theory.unpack(facts[credited]), consequences.guesses[credited]
-
-    kept = theory.worth_stating(new)
-    kept[kept] = ~graph.ignored[new[kept]].any(axis=1)
-    new, owners = new[kept], owners[kept]
+    new = graph.derive(Theory.of).unpack(facts[credited])
+    kept = _storable(graph, new)
+    new, owners = new[kept], consequences.guesses[credited][kept]
 
     only_follows = (new != triples[owners]).any(axis=1)
-    order = np.lexsort((only_follows, rank[owners]))
+    order = np.lexsort((only_follows, rank[owners]))  # Each guess, and then its consequences.
     new, owners = new[order], owners[order]
-    return Admitted(guesses, ranked[owners], _consequences(graph, new, premises=triples[owners]))
+    return Admitted(scored, places[owners], _consequences(graph, new, premises=triples[owners]))
 
 
 def _consequences(graph: Snapshot, triples: Triples, premises: Triples) -> dict[int, Consequence]:

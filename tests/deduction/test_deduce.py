@@ -131,7 +131,7 @@ def test_working_in_chunks_changes_nothing(monkeypatch):
     )
     whole = known(snapshot(turtle))
     monkeypatch.setattr(join, "_CHUNK", 16)
-    monkeypatch.setattr(engine, "_PENDING", 16)
+    monkeypatch.setattr(engine, "_MOST_PENDING", 16)
     assert known(snapshot(turtle)) == whole
     assert len(whole) == 2 + 20 * 20
 
