@@ -222,6 +222,12 @@ class KnowledgeBase:
 
         return search(self.generation, text, top)
 
+    def sample(self, task: str, *, reviewer: str | None = None, surest: bool = False) -> Rows:
+        """The next guesses to review, drawn at random or the surest first. Reviewers get different ones."""
+        from kgcomplete.api.sampling import sample
+
+        return sample(self.generation, task, reviewer, surest)
+
     def history(self, about: str | None = None) -> Rows:
         """Every decision and undo, the oldest first; with `about`, those that mention this term."""
         generation, term = self.generation, about and self.term(about)

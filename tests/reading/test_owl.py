@@ -183,7 +183,7 @@ def test_an_ontology_is_read_whatever_syntax_its_extension_names():
         (owl_xml, "<ObjectComplementOf>" * 200 + "</ObjectComplementOf>" * 200, "nested"),
         (owl_xml, '\n<SubClassOf><Class URI="urn:x:A"/></SubClassOf>', ":2: .*Class needs the attribute IRI"),
     ],
-    ids=lambda value: str(value)[:30],
+    ids=lambda value: getattr(value, "__name__", value)[:30],
 )
 def test_a_fault_is_named_with_its_line(read, text, message):
     with pytest.raises(InputError, match=message):
