@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.arrivals import NewTerm
-from kgcomplete.methods.text import is_identifier, words
+from kgcomplete.methods.text import is_identifier, is_prose, words
 from kgcomplete.model.matrices import indicator, largest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, text_of
@@ -20,7 +20,6 @@ _MOST_MATCHES = 5
 _SHORTLIST = 20
 _NEARLY = 0.85  # The share of their letters that two spellings have in common, in order.
 _HASHED_TRIGRAMS = 1 << 20
-_FEWEST_DEFINING_WORDS = 5
 _FILLERS = frozenset(("a", "an", "the", "of"))
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _NUMBERING = re.compile(r"\d+|\b(?:[a-z]|[ivx]+)\b")  # "Type II" is not a slip for "type I".
@@ -69,7 +68,7 @@ class _Index:
         self._holders = trigrams.T.tocsr()
         self._definitions: dict[str, list[int]] = defaultdict(list)
         for resource, _, literal in graph.attributes[graph.terms.is_iri[graph.attributes[:, 0]]].tolist():
-            if graph.terms[literal].count(" ") + 1 >= _FEWEST_DEFINING_WORDS:
+            if is_prose(graph.terms[literal]):
                 self._definitions[_wording(graph.label(literal))].append(resource)
 
     def spelled_as(self, label: str) -> list[_Name]:

@@ -1,48 +1,48 @@
 """Where a term that is not in the graph would go, by the models that place the graph's own terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
+from dataclasses import replace
 
 from kgcomplete.answering.models import trained
-from kgcomplete.learning.plateau import Doubles
+from kgcomplete.learning.guessing import guess_all
 from kgcomplete.learning.predictor import Predictor
-from kgcomplete.learning.rivals import limited_by_rivals
 from kgcomplete.methods.arrivals import VACANCIES, NewTerm, Vacancies
-from kgcomplete.methods.candidates import Candidates
+from kgcomplete.methods.entry import ENCODER
+from kgcomplete.model.inference import Inference, Review
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term, Triple
-from kgcomplete.model.triples import Mask, Triples
+from kgcomplete.model.terms import Term
+from kgcomplete.model.triples import Triples
+from kgcomplete.publishing.admit import admit
 from kgcomplete.store.generation import Generation
 
 _LEAST_CONFIDENCE = 0.05
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
-    triple: Triple  # Its subject only stands in for the new term.
-    confidence: float
-    reason: str
-
-
-def rated_answers(predictor: Predictor, graph: Snapshot, questions: Triples) -> tuple[Candidates, Doubles] | None:
-    """The candidates for some questions, if there are any, with the confidence that `complete` would give them."""
-    candidates = predictor.ensemble.answer(graph, questions)
-    if not candidates:
-        return None
-    confidence = predictor.combiner.confidence(candidates)
-    return candidates, limited_by_rivals(predictor.ensemble.task, graph, candidates, confidence)
-
-
-def placements(generation: Generation, task: str, new: Sequence[NewTerm]) -> list[list[Placement]]:
-    """For each term, the classes that it may belong to or under, the likeliest first. Each is placed on its own."""
+def placements(generation: Generation, task: str, new: Sequence[NewTerm]) -> list[list[Inference]]:
+    """The guesses about each term, the likeliest first. Their subjects only stand in for it."""
     predictor, _ = trained(generation, task)
     room = vacancies(generation, task)
-    found = []
+    found: list[list[Inference]] = []
     for start in range(0, len(new), VACANCIES):
-        found += _placed(predictor, room, new[start : start + VACANCIES])
+        graph, questions = room.filled(new[start : start + VACANCIES])
+        by_subject: dict[Term, list[Inference]] = {graph.terms[subject]: [] for subject in questions[:, 0]}
+        if ENCODER not in predictor.ensemble.methods:
+            # A text that shares no word with the graph would get the commonest classes, whatever it says.
+            questions = questions[predictor.ensemble.task.familiarity(graph, questions)[:, 0] > 0]
+        for guess in admitted_guesses(predictor, graph, questions, generation.reviews):
+            by_subject[guess.triple[0]].append(guess)
+        found += by_subject.values()
     return found
+
+
+def admitted_guesses(
+    predictor: Predictor, graph: Snapshot, questions: Triples, reviews: Sequence[Review]
+) -> list[Inference]:
+    """What `complete` would guess and admit for these questions, the likeliest first, without evidence."""
+    guesses = [replace(guess, evidence=()) for guess in guess_all(predictor, graph, None, questions, _LEAST_CONFIDENCE)]
+    _, refusals = admit(graph, guesses, reviews)
+    refused = {refusal.guess.triple for refusal in refusals}
+    return sorted((guess for guess in guesses if guess.triple not in refused), key=lambda guess: -guess.confidence)
 
 
 def vacancies(generation: Generation, task: str) -> Vacancies:
@@ -56,27 +56,3 @@ def _among_things(graph: Snapshot) -> Vacancies:
 
 def _among_classes(graph: Snapshot) -> Vacancies:
     return Vacancies(graph, graph.hierarchy_facts)
-
-
-def _placed(predictor: Predictor, room: Vacancies, new: Sequence[NewTerm]) -> list[list[Placement]]:
-    graph, questions = room.filled(new)
-    found: dict[Term, list[Placement]] = {graph.terms[subject]: [] for subject in questions[:, 0]}
-    if rated := rated_answers(predictor, graph, questions):
-        candidates, confidence = rated
-        is_allowed = ~graph.derive(_never_guessed)[candidates.triples].any(axis=1)
-        is_allowed &= ~np.isin(candidates.triples[:, 2], room.ids)
-        rows = np.flatnonzero(is_allowed & (confidence >= _LEAST_CONFIDENCE))
-        rows = rows[np.argsort(-confidence[rows], kind="stable")]
-        reasons = predictor.reasons(graph, candidates.take(rows), confidence[rows])
-        triples = graph.terms.decode(candidates.triples[rows])
-        for triple, rating, why in zip(triples, confidence[rows].round(2).tolist(), reasons, strict=True):
-            if why:
-                found[triple[0]].append(Placement(triple, rating, why[1].text))
-    return list(found.values())
-
-
-def _never_guessed(graph: Snapshot) -> Mask:
-    """The terms that the setting names, and the classes under them."""
-    named = graph.mask(graph.settings.never_guess)[: graph.size]
-    barred: Mask = named | (graph.ancestors @ named > 0)
-    return barred

@@ -4,6 +4,7 @@ import gc
 import time
 from dataclasses import dataclass
 
+from kgcomplete.api.encoder import prepare_encoder
 from kgcomplete.api.training import train_again
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Review, standing
@@ -33,7 +34,7 @@ class Erased:
 
 def erase(store: Store) -> Erased:
     """The reviews go first, since accepted facts are learned from. If it is interrupted, running it again finishes."""
-    store.current()
+    prepare_encoder(store.current())
     with publishing(store) as draft:
         removed = _erase_reviews(draft)
         digests = {source.digest for source in draft.manifest.sources.values()}

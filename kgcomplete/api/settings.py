@@ -21,10 +21,16 @@ KEYS = [field.name.replace("_", "-") for field in fields(Settings)]
 
 
 def show_settings(generation: Generation) -> dict[str, list[str]]:
-    saved = {
-        key: [value] if isinstance(value, float) else value or [] for key, value in asdict(generation.settings).items()
-    }
-    return {key.replace("_", "-"): [shown(generation, str(v)) for v in values] for key, values in saved.items()}
+    saved = asdict(generation.settings)
+    return {name.replace("_", "-"): _as_shown(generation, name, value) for name, value in saved.items()}
+
+
+def _as_shown(generation: Generation, name: str, value: Any) -> list[str]:
+    if value is None:
+        return []
+    if name == "encoder":
+        return [value.rpartition("@")[0]]
+    return [str(value)] if name == "missing" else [shown(generation, each) for each in value]
 
 
 def setting_line(key: str, values: list[str], most: int | None = None) -> str:
@@ -46,7 +52,9 @@ def with_setting(generation: Generation, key: str, values: Sequence[str]) -> Set
     if words == ["default"] or (name, words) == ("missing", ["estimated"]):
         value = getattr(Settings(), name)
     elif words == ["none"]:
-        value = None if name == "missing" else ()
+        value = None if name in ("missing", "encoder") else ()
+    elif name == "encoder":
+        value = _encoder(values)
     elif name == "missing":
         value = _share(" ".join(values))
     elif name == "languages":
@@ -73,6 +81,15 @@ def checked(options: Options) -> Options:
     if options.seed < 0:
         raise RequestError("The seed cannot be negative.")
     return options
+
+
+def _encoder(values: Sequence[str]) -> str:
+    from kgcomplete.methods.encoding.files import install
+    from kgcomplete.methods.encoding.model import SentenceEncoder
+
+    if len(values) > 1:
+        raise RequestError("Give one name or folder. Put quotes around a path that has spaces.")
+    return install(values[0], check=SentenceEncoder)
 
 
 def _share(text: str) -> float:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
+from kgcomplete.api.encoder import prepare_encoder
 from kgcomplete.api.status import Outcomes
 from kgcomplete.api.writing import rebuild
 from kgcomplete.learning.learners import methods_by_task
@@ -20,6 +21,7 @@ def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str 
     methods = methods_by_task(tasks, options.methods)
     _check_device(options.device)
     rebuild(store)  # An unwritable store should fail now, and not after the training.
+    prepare_encoder(store.current())
     with _workers(cluster):
         results = train_all(store.current(), methods, options)
     _store(store, results)

@@ -26,6 +26,11 @@ def complete(kb: KnowledgeBase, **options: Any) -> None:
 
     It guesses types, subclass axioms and links, and fits the boxes that 'probability' uses.
     """
+    from kgcomplete.api.encoder import encoder_advice
+
+    is_first = not kb.generation.runs
     click.echo(kb.complete(**options))
+    if is_first and (advice := encoder_advice(kb.generation)):
+        log.info(advice)
     if kb.generation.counts["inferred"]:
         log.info("Next, read the guesses with 'kgcomplete guesses', or browse them with 'kgcomplete serve'.")

@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from kgcomplete.answering.models import trained
+from kgcomplete.answering.suggest import admitted_guesses
 from kgcomplete.deduction import deduce
 from kgcomplete.evaluation.results import Evaluation
 from kgcomplete.evaluation.scoring import scored, with_wider_classes
@@ -90,10 +91,10 @@ def _new(task: Task, releases: _Releases, predictor: Predictor, seed: int) -> Ev
 
     as_trained = graph.renumbered(predictor.resources)
     there = as_trained.terms.ids(graph.terms.names)
-    back = graph.terms.ids(as_trained.terms.names)
     questions = distinct(stack(there[facts[:, 0]], there[facts[:, 1]], ANY))
-    proposed = predictor.ensemble.propose(as_trained, questions, predictor.ensemble.plan.top)
-    triples, confidence = with_wider_classes(task, graph, back[proposed], predictor.confidence(as_trained, proposed))
+    guesses = admitted_guesses(predictor, as_trained, questions, reviews=())
+    guessed = graph.terms.encode(guess.triple for guess in guesses)
+    triples, confidence = with_wider_classes(task, graph, guessed, np.array([guess.confidence for guess in guesses]))
 
     expected = TripleSet(with_wider_classes(task, graph, facts, np.ones(len(facts)))[0])
     sought = int(task.holds(releases.later, expected.triples).sum())

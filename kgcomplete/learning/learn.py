@@ -37,7 +37,9 @@ def learn(
 ) -> Learned:
     """Trains one task, and returns its scored guesses for admission. `doubting` also examines the stated facts."""
     task = task_named(name)
-    options = replace(options, methods=TASK_TABLE[name].chosen(options.methods, options.effort))
+    options = replace(
+        options, methods=TASK_TABLE[name].chosen(options.methods, options.effort, bool(graph.settings.encoder))
+    )
     # What the methods derive stays with the graph, so they get a copy of their own.
     graph, reviewed, accepted = _without_sample(name, retracted(replace(graph), marked_wrong(reviews)), reviews)
     if (count := len(task.facts(graph))) < _FEWEST_FACTS:

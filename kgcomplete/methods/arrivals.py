@@ -1,21 +1,30 @@
-"""Terms that are not in the graph, put to the methods."""
+"""Terms that are not in the graph, put to the methods without deriving the graph again.
+
+The graph is extended once by a few vacancies: classes or things of which nothing is said. New terms then take these
+places for one question. All that was derived from the graph still holds, apart from what depends on their own text.
+"""
 
 import copy
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from pyoxigraph import Literal
 
+from kgcomplete.methods.text import is_prose
 from kgcomplete.model.errors import RequestError
+from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, language_of
 from kgcomplete.model.triples import ANY, Terms, Triples, stack
 from kgcomplete.model.vocabulary import LABELS, PREFIXES, SYNONYMS, THING, term
 
+T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., Any])
+
 VACANCIES = 100
-_SPACES_IN_PROSE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,25 @@ class Conventions:
     naming: Term
     defining: Term
     language: str
+
+
+def per_subject(compute: F) -> F:
+    """Marks a derivation that reads the text of the terms that are asked about.
+
+    For new terms it is computed anew, and has rows for them alone. Any other comes from the graph that they join.
+    """
+    compute.is_per_subject = True  # type: ignore[attr-defined]
+    return compute
+
+
+def newcomers(graph: Snapshot) -> Snapshot | None:
+    """All that is said of the new terms, if those are what the graph is asked about."""
+    return graph.newcomers if isinstance(graph, _Joined) else None
+
+
+def subjects(graph: Snapshot) -> Snapshot:
+    """What is said of the terms that are asked about."""
+    return newcomers(graph) or graph
 
 
 class Vacancies:
@@ -68,18 +96,37 @@ class Vacancies:
         said = [stack(ids, terms.id(self.conventions.placing), terms.id(THING))]
         literal = len(terms)
         for id, each in zip(ids.tolist(), new, strict=True):
-            for predicate, text in (
-                (self.conventions.naming, each.label),
-                (self.conventions.defining, each.definition),
-            ):
+            texts = {self.conventions.naming: each.label, self.conventions.defining: each.definition}
+            for predicate, text in texts.items():
                 if text:
                     literal -= 1
                     terms.names[literal] = str(Literal(text))
                     said.append(stack(id, terms.id(predicate), literal))
-        graph = self._graph
-        asserted = np.concatenate([graph.asserted, *said[1:]])
-        joined = Snapshot(terms, asserted, graph.entailed, graph.settings, graph.background)
-        return joined, stack(ids, terms.id(self.conventions.placing), ANY)
+        triples = np.concatenate(said)
+        joined = _Joined(self._graph, Snapshot(terms, triples, triples[:0], self._graph.settings))
+        return cast(Snapshot, joined), stack(ids, terms.id(self.conventions.placing), ANY)
+
+
+class _Joined:
+    """Stands for the graph, in which some vacancies have been given a text."""
+
+    def __init__(self, graph: Snapshot, newcomers: Snapshot) -> None:
+        self._graph = graph
+        self._memo = Memo()
+        self.newcomers = newcomers
+        self.terms = newcomers.terms
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._graph, name)
+
+    def derive(self, compute: Callable[[Snapshot], T]) -> T:
+        if getattr(compute, "is_per_subject", False):
+            return self._memo.get(compute, self)
+        return self._graph.derive(compute)
+
+    def label(self, id: int) -> str:
+        is_new = id in self.newcomers.labels or id >= self._graph.size
+        return (self.newcomers if is_new else self._graph).label(id)
 
 
 def _conventions(graph: Snapshot, facts: Triples) -> Conventions:
@@ -87,6 +134,6 @@ def _conventions(graph: Snapshot, facts: Triples) -> Conventions:
     texts = graph.attributes[np.isin(graph.attributes[:, 0], facts[:, 0])].tolist()
     labels = Counter((names[p], language_of(names[o])) for _, p, o in texts if names[p] in LABELS)
     naming, language = max(labels, key=labels.__getitem__, default=(term("rdfs:label"), ""))
-    prose = Counter(names[p] for _, p, o in texts if names[o].count(" ") >= _SPACES_IN_PROSE)
+    prose = Counter(names[p] for _, p, o in texts if is_prose(names[o]))
     defining = next((name for name, _ in prose.most_common() if name not in LABELS + SYNONYMS), term("rdfs:comment"))
     return Conventions(names[np.bincount(facts[:, 1]).argmax()], naming, defining, language)

@@ -11,6 +11,7 @@ from itertools import count, dropwhile, groupby, takewhile
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import newcomers, per_subject
 from kgcomplete.methods.background import as_stated, borrowed
 from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.text import STOP_WORDS, head_noun, words
@@ -44,10 +45,11 @@ class Descriptions(Excerpt):
         """Everything but types, the hierarchy and axioms."""
         return graph.attributes, graph.links, borrowed(graph)
 
-    def __init__(self, graph: Snapshot) -> None:
+    def __init__(self, graph: Snapshot, reads_iris: bool = True) -> None:
         super().__init__(graph)
-        triples = np.concatenate(self.part(graph))
-        self.triples = np.concatenate([triples, stack(_unlabelled(graph, triples), ANY, ANY)])
+        self.triples = np.concatenate(self.part(graph))
+        if reads_iris:
+            self.triples = np.concatenate([self.triples, stack(_unlabelled(graph, self.triples), ANY, ANY)])
         keys = defaultdict[str, int](count().__next__)
         sightings = [_in_literals(graph, self.triples, keys), *_in_links(graph, self.triples, keys)]
         resources, columns, rows = np.hstack(sightings)
@@ -55,12 +57,23 @@ class Descriptions(Excerpt):
         self.keys = list(keys)
         self.sources = csr_array((rows[first] + 1, (resources[first], columns[first])), shape=(graph.size, len(keys)))
 
+    def described(self) -> tuple[Ids, Triples]:
+        resources = np.unique(self.triples[:, 0])
+        return resources[self.terms.is_iri[resources]], self.triples[self.triples[:, 2] >= self.size]
+
     def evidence(self, graph: Snapshot, sources: csr_array, resource: int, columns: list[int]) -> tuple[IdTriple, ...]:
         """The triples behind some columns of `sources`, which may be a selection of `self.sources`."""
         span = slice(sources.indptr[resource], sources.indptr[resource + 1])
         pairs = zip(sources.indices[span].tolist(), sources.data[span].tolist(), strict=True)
         rows = sorted({row - 1 for column, row in pairs if column in columns})
         return as_stated(graph, ((s, p, o) for s, p, o in self.triples[rows].tolist() if p != ANY))
+
+
+@per_subject
+def asked_descriptions(graph: Snapshot) -> Descriptions:
+    """Of the things whose types are sought."""
+    new = newcomers(graph)
+    return Descriptions(new, reads_iris=False) if new else graph.derive(Descriptions)
 
 
 def _unlabelled(graph: Snapshot, triples: Triples) -> Ids:

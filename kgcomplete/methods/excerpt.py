@@ -7,7 +7,7 @@ import numpy as np
 
 from kgcomplete.model.memo import Derivable, Memo
 from kgcomplete.model.snapshot import Snapshot, label_of
-from kgcomplete.model.triples import Ids
+from kgcomplete.model.triples import Ids, Triples
 
 
 class Excerpt(Derivable, ABC):
@@ -22,11 +22,16 @@ class Excerpt(Derivable, ABC):
         self._labels = graph.labels
         self.terms = graph.terms
         self.size = graph.size
+        self.settings = graph.settings
 
     @staticmethod
     @abstractmethod
     def part(graph: Snapshot) -> tuple[Ids, ...]:
         """All that it reads of a graph, besides the terms and their labels."""
+
+    @abstractmethod
+    def described(self) -> tuple[Ids, Triples]:
+        """The resources that it is about, and triples that include their literal values."""
 
     def label(self, id: int) -> str:
         return label_of(self.terms, self._labels, id)

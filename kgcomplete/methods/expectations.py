@@ -1,5 +1,8 @@
 """What nearly all the known cases have. A candidate that lacks it is likelier to be an exception than a gap."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -18,6 +21,12 @@ class Expectations:
         self._held = held.sorted_indices()
         self._surprise.data = -np.log1p(-self._surprise.data)
         self._totals = self._surprise.sum(axis=1)
+
+    def of_others(self, held: csr_array) -> Self:
+        """The same expectations, of things that have these traits."""
+        others = copy(self)
+        others._held = held.sorted_indices()
+        return others
 
     def unmet(self, groups: Ids, things: Ids) -> Floats:
         """How surprising it would be in a member of each group to lack what the thing lacks: −Σ log P(lacking)."""

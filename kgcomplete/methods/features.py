@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.methods.descriptions import Descriptions
-from kgcomplete.model.matrices import indicator, ones_where, scale_columns, unit_rows
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
+from kgcomplete.model.matrices import indicator, ones_where, scale_columns, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, IdTriple
+from kgcomplete.model.triples import Floats, IdTriple, Mask
 from kgcomplete.model.wording import listing
 
 
@@ -39,6 +39,7 @@ _KINDS = {
 }
 
 WORDS = ("word", "opening", "genus", "name", "head", "first")
+_STRONGEST_HOLDERS = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +67,23 @@ class Features:
     def kinds(self) -> NDArray[np.str_]:
         return np.array([key[: key.index(" ")] for key in self.keys], str)
 
+    @cached_property
+    def _groups(self) -> NDArray[np.int64]:
+        return np.array([_KINDS[kind].group for kind in self.kinds.tolist()], np.int64)
+
+    @cached_property
+    def _column_of(self) -> dict[str, int]:
+        return {key: column for column, key in enumerate(self.keys)}
+
+    def of_kinds(self, *kinds: str) -> Mask:
+        if kinds not in self._masks:
+            self._masks[kinds] = np.isin(self.kinds, kinds)
+        return self._masks[kinds]
+
+    @cached_property
+    def _masks(self) -> dict[tuple[str, ...], Mask]:
+        return {}
+
     def present(self, descriptions: Descriptions) -> csr_array:
         """Resources × features, of ones."""
         return descriptions.derive(self._present)
@@ -78,6 +96,13 @@ class Features:
         """Features × resources, of ones."""
         return descriptions.derive(self._holders)
 
+    def strongest_holders(self, descriptions: Descriptions) -> csr_array:
+        """Features × resources: the weights of each feature in the few resources where it weighs most."""
+        return descriptions.derive(self._strongest_holders)
+
+    def _strongest_holders(self, descriptions: Descriptions) -> csr_array:
+        return strongest(self.matrix(descriptions).T.tocsr(), _STRONGEST_HOLDERS)
+
     def _holders(self, descriptions: Descriptions) -> csr_array:
         return self.present(descriptions).T.tocsr()
 
@@ -86,16 +111,14 @@ class Features:
 
     def _sources(self, descriptions: Descriptions) -> csr_array:
         """`descriptions.sources`, with the features as its columns."""
-        column_of = {key: column for column, key in enumerate(self.keys)}
-        columns = np.array([column_of.get(key, -1) for key in descriptions.keys], np.int32)
+        columns = np.array([self._column_of.get(key, -1) for key in descriptions.keys], np.int32)
         kept = np.flatnonzero(columns >= 0).astype(np.int32)
         choice = indicator(kept, columns[kept], (len(descriptions.keys), len(self.keys)))
         return (descriptions.sources @ choice.astype(np.int32)).sorted_indices()
 
     def _weighted(self, descriptions: Descriptions) -> csr_array:
         matrix = scale_columns(self.present(descriptions), self.weights)
-        groups = np.array([_KINDS[kind].group for kind in self.kinds.tolist()], np.int64)
-        row_and_group = matrix.tocoo().row * np.int64(len(_KINDS)) + groups[matrix.indices]
+        row_and_group = matrix.tocoo().row * np.int64(len(_KINDS)) + self._groups[matrix.indices]
         matrix.data /= np.sqrt(np.bincount(row_and_group, matrix.data**2))[row_and_group]
         return unit_rows(matrix)
 
@@ -129,5 +152,5 @@ class Features:
 
     def evidence(self, graph: Snapshot, resource: int, columns: list[int]) -> tuple[IdTriple, ...]:
         """The known or background triples in which these features of a resource were seen."""
-        descriptions = graph.derive(Descriptions)
+        descriptions = graph.derive(asked_descriptions)
         return descriptions.evidence(graph, descriptions.derive(self._sources), resource, columns)

@@ -12,6 +12,7 @@ _ARTICLES = "a an the this that these those it its he she his her they their the
 _LINKING = "and or but as at by for from in into of on to with than also such not any some if when where while"
 _AUXILIARIES = "is are was were be been being has have had do does can may will would"
 _NOT_PLURAL = ("ss", "us", "is", "ics", "species", "series", "aves", "lves", "ooves")  # Or irregular.
+_SPACES_IN_PROSE = 3
 STOP_WORDS = frozenset(f"{_ARTICLES} {_LINKING} {_AUXILIARIES}".split())
 
 
@@ -27,17 +28,22 @@ def singular(word: str) -> str:
 
 def words(text: str) -> list[str]:
     """In order, lowered and singular, with camelCase split and stop words kept."""
-    return list(map(singular, _WORD.findall(_spaced(text).lower())))
+    return list(map(singular, _WORD.findall(spaced(text).lower())))
 
 
 def is_identifier(text: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(text))
 
 
+def is_prose(text: str) -> bool:
+    return text.count(" ") >= _SPACES_IN_PROSE
+
+
 def head_noun(name: str) -> str:
     """The word that says what kind of thing a name stands for: "bank" in "Central Bank of Chile"."""
-    return next(reversed(words(_QUALIFIER.split(_spaced(name), maxsplit=1)[0])), "")
+    return next(reversed(words(_QUALIFIER.split(spaced(name), maxsplit=1)[0])), "")
 
 
-def _spaced(text: str) -> str:
+def spaced(text: str) -> str:
+    """With camelCase split."""
     return _CAMEL_HUMP.sub(lambda capital: " " + capital[0], text)

@@ -32,6 +32,7 @@ class Settings:
     obsolete_properties: tuple[Term, ...] = (term("owl:deprecated"),)
     languages: tuple[str, ...] = ("en",)  # After these comes the commonest.
     missing: float | None = None  # The share of facts believed missing; None to estimate it.
+    encoder: str | None = None  # A pretrained sentence encoder, as NAME@DIGEST.
 
 
 @dataclass(frozen=True, slots=True)

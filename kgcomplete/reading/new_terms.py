@@ -28,9 +28,10 @@ def read_new_terms(data: bytes, name: str) -> list[TermRow]:
     text = Content(name, unpack(data, name)[0]).text()
     rows, _ = split_rows(text, name, least_columns=2)
     rows = [row for row in rows if not is_decoration(row[1], least_columns=2)]
-    start = next((place for place, (_, cells) in enumerate(rows[:TITLE_ROWS]) if "label" in _columns(cells)), None)
-    if start is None:
+    headers = [place for place, (_, cells) in enumerate(rows[:TITLE_ROWS]) if "label" in _columns(cells)]
+    if not headers:
         raise InputError(name, "expected a header with a column 'label', and perhaps 'definition' and 'id'.", 1)
+    start = max(headers, key=lambda place: len(_columns(rows[place][1])))  # A title above it may be "New terms".
     header = rows[start][1]
     body = [row for row in rows[start + 1 :] if row[1] != header]
     if len(header) == 1:  # Nothing is separated then, and a comma is part of a label.

@@ -34,3 +34,7 @@ class BagsOfWords(Excerpt):
         shape = graph.size, len(columns)
         self.names = indicator(in_names[0], in_names[1], shape)
         self.texts = indicator(in_texts[0], in_texts[1], shape)
+
+    def described(self) -> tuple[Ids, Triples]:
+        [attributes] = self._part
+        return np.flatnonzero(self.terms.is_iri).astype(np.int32), attributes

@@ -26,7 +26,7 @@ def grouped(keys: Ids) -> Iterator[tuple[int, Ids]]:
 def descend(induction: Induction, points: Ids, top: int) -> tuple[Ids, Ids]:
     """The likeliest new classes of each point, as places in `points` and classes."""
     known = induction.members[points].T.tocsr()
-    vectors = induction.vectors[points]
+    vectors = induction.asked[points]
     no_rows = points[:0]
     no_chances = np.empty(0, np.float32)
     # For each class that the descent has reached: the places of the points that got there, and their chances.
@@ -92,7 +92,7 @@ def _step_signals(induction: Induction, points: Ids, classes: Ids) -> Signals:
         at = inhabited[group]
         level = induction.level(parent)
         distinct, row = np.unique(points[at], return_inverse=True)
-        located = level.space.locate(induction.vectors[distinct])
+        located = level.space.locate(induction.asked[distinct])
         dimensions = located.shape[1]
         place = np.searchsorted(level.classes, classes[at])
         conf = level.conf(located[row], place).sum(axis=1)

@@ -1,8 +1,10 @@
 """Classes against their parents in conceptual spaces."""
 
 import math
+from copy import copy
 from dataclasses import dataclass
 from itertools import compress
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -68,6 +70,7 @@ class Induction:
     def __init__(self, spaces: list[Space], vectors: csr_array, members: csr_array, ancestors: csr_array) -> None:
         members = _in_largest_classes(members)
         self.spaces, self.vectors, self.members = spaces, vectors, members
+        self.asked = vectors  # Of the points that are to be placed.
         self._instances = members.T.tocsr()
         self._overlap = self._instances @ members
         self._in_spaces = self._overlap[:, [space.type for space in spaces[1:]]].toarray()
@@ -85,6 +88,12 @@ class Induction:
         #: The classes that have children, each before its own.
         self.downwards = sorted(set(self.parents[self.sizes[:-1] > 0].tolist()), key=lambda c: (-self.sizes[c], c))
         self._levels: dict[int, Contrast] = {}
+
+    def asked_about(self, vectors: csr_array) -> Self:
+        """The same classes, for points that may not be among their members."""
+        other = copy(self)
+        other.asked = vectors
+        return other
 
     def _choose_parents(self, ancestors: csr_array) -> Ids:
         """Each class's smallest ancestor with more members, or else the smallest class that covers most of it."""

@@ -43,7 +43,7 @@ def reasons(
     """Names the words of each point that most draw it from the typical member of a wider class to its class."""
     found: list[Reason | None] = [None] * len(points)
     inhabited = np.flatnonzero(induction.sizes[classes]).astype(np.int32)
-    vectors = induction.vectors[points]
+    vectors = induction.asked[points]
     vectors.data *= [features.is_legible(graph, column) for column in vectors.indices.tolist()]
     for wider, at in grouped(_nearest_known(induction, points[inhabited], classes[inhabited])):
         at = inhabited[at]

@@ -21,7 +21,8 @@ _ONE_STEP_BONUS = 4
 class Placing(Method):
     """A method that places a `lower` class under an `upper` one, and stores nothing.
 
-    It reads the graph that it is asked about, and the combiner weighs it.
+    It reads the graph that it is asked about, and the combiner weighs it. The lower class may be a new one, so what
+    is derived from its text is marked `per_subject`, and all work on the whole graph is derived once.
 
     Threads share what it derives, so those matrices have sorted indices: scipy would otherwise sort them in place.
     """
@@ -56,7 +57,9 @@ def best_answers(graph: Snapshot, affinity: csr_array, questions: Triples, top: 
     taxonomy = graph.derive(Taxonomy)
 
     def answers(given_end: int, open_end: int) -> Triples:
-        asked = questions[questions[:, open_end] == ANY]
+        asked: Triples = questions[questions[:, open_end] == ANY]
+        if not len(asked):
+            return asked
         given = taxonomy.representative[asked[:, given_end]]
         if given_end == 0:
             found = affinity[given].tocoo()

@@ -8,7 +8,7 @@ from kgcomplete.methods.subclasses.placing import Placing
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.model.matrices import overlap, scale_columns, strongest
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Ids
+from kgcomplete.model.triples import Floats, Ids
 
 _SIBLINGS = 30
 
@@ -30,9 +30,9 @@ class Position(Placing):
         above_both = overlap(ancestors, lower, ancestors, upper)
         parents_of_both = overlap(parents, lower, parents, upper)
         missing = taxonomy.steps_missing(lower, upper)
-        nephews = (parents @ (taxonomy.children @ (children + 0.3)) - parent_count * children)[lower]
-        siblings = overlap(parents, lower, scale_columns(parents, children), upper)
-        common_children = overlap(parents, lower, (taxonomy.children @ parents).sorted_indices(), upper)
+        nephews = graph.derive(_places_one_level_down)[lower]
+        siblings = overlap(parents, lower, graph.derive(_sizes_of_families), upper)
+        common_children = overlap(parents, lower, graph.derive(_parents_of_children), upper)
         return {
             "share of the places one level down": (children[upper] + 0.3) / (nephews + 1) * (missing == 0),
             "children of upper": children[upper],
@@ -50,3 +50,21 @@ class Position(Placing):
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> None:
         """Place alone is no reason: it would put every animal under the largest kind of animal."""
+
+
+def _places_one_level_down(graph: Snapshot) -> Floats:
+    taxonomy = graph.derive(Taxonomy)
+    own_places = np.diff(taxonomy.parents.indptr) * taxonomy.child_counts
+    places: Floats = taxonomy.parents @ (taxonomy.children @ (taxonomy.child_counts + 0.3)) - own_places
+    return places
+
+
+def _sizes_of_families(graph: Snapshot) -> csr_array:
+    """From each class to its parents: how many children each has."""
+    taxonomy = graph.derive(Taxonomy)
+    return scale_columns(taxonomy.parents, taxonomy.child_counts)
+
+
+def _parents_of_children(graph: Snapshot) -> csr_array:
+    taxonomy = graph.derive(Taxonomy)
+    return (taxonomy.children @ taxonomy.parents).sorted_indices()

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason, Signals
+from kgcomplete.methods.subclasses.bags import TfIdf
 from kgcomplete.methods.subclasses.placing import Placing
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
-from kgcomplete.methods.subclasses.texts import tf_idf
 from kgcomplete.model.matrices import ones_where, overlap, row_of, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple
@@ -36,7 +36,9 @@ class Traits:
             self.of.get(o, {}).update({("{} of {}", p, s): (s, p, o), ("{} of something", p, ANY): (s, p, o)})
         for c, trait, source in _restrictions(graph):
             self.of.get(c, {})[trait] = source
-        self.vectors = tf_idf(graph.size, self.of)
+        self.vectors = TfIdf(graph.size, self.of).vectors
+        self.held = ones_where(self.vectors)
+        self.shares = self.vectors.power(2)
         links = graph.matrix(said)
         self.linked = links + links.T
 
@@ -53,7 +55,7 @@ class Properties(Placing):
         return {
             "likeness to it and its children": overlap(vectors, lower, graph.derive(_typical), upper),
             "likeness to it": overlap(vectors, lower, vectors, upper),
-            "share of its traits": overlap(ones_where(vectors), lower, vectors.power(2), upper),
+            "share of its traits": overlap(traits.held, lower, traits.shares, upper),
             "links to its children": overlap(traits.linked, lower, taxonomy.children, upper),
             "traits of lower": counts[lower],
             "traits of upper": counts[upper],

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import per_subject, subjects
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
 from kgcomplete.methods.subclasses.opposites import opposites
 from kgcomplete.methods.subclasses.resemblance import nearest_classes
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
-from kgcomplete.methods.subclasses.texts import ClassTexts
+from kgcomplete.methods.subclasses.texts import ClassTexts, asked_texts, have_same_label
 from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
-from kgcomplete.methods.text import words
 from kgcomplete.model.matrices import (
     entries,
     highest,
@@ -93,11 +93,11 @@ class Subclasses(Task):
     def is_sensible(self, graph: Snapshot, triples: Triples) -> Mask:
         taxonomy, properties = graph.derive(Taxonomy), graph.derive(_properties)
         s, o = taxonomy.representative[triples[:, ::2].T]
-        names = graph.derive(ClassTexts).derive(_names)
         sensible: Mask = graph.derive(_placeable)[triples[:, ::2]].all(axis=1) & ~graph.derive(_left_to_deduction)[o]
         sensible &= (properties[s] == properties[o]) & (entries(taxonomy.up, o, s) == 0)
-        sensible &= names[s] != names[o]  # Duplicates or homonyms.
+        sensible &= ~have_same_label(graph, s, o)  # Duplicates or homonyms.
         sensible &= overlap(taxonomy.up, o, graph.derive(_excluded), s) == 0
+        sensible &= overlap(taxonomy.up, o, graph.derive(opposites), s) == 0
         return sensible
 
     def situations(self, graph: Snapshot, triples: Triples) -> Situations:
@@ -108,9 +108,8 @@ class Subclasses(Task):
         is_sibling = overlap(taxonomy.parents, lower, taxonomy.parents, upper) > 0
         is_in_branch = overlap(taxonomy.parents, lower, taxonomy.ancestors, upper) > 0
         kind = np.select([is_sibling | is_open, is_in_branch], [0, 1], ELSEWHERE).astype(np.int32)
-        return Situations(
-            questions, is_open, self.most_answers(graph, questions), upper, kind, graph.derive(_statements)[lower]
-        )
+        described = subjects(graph).derive(_statements)[lower]
+        return Situations(questions, is_open, self.most_answers(graph, questions), upper, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
         return class_counts(graph.parents, questions)
@@ -173,10 +172,11 @@ def _statements(graph: Snapshot) -> Floats:
     return np.bincount(others[:, ::2].ravel(), minlength=graph.size)[: graph.size].astype(np.float32)
 
 
+@per_subject
 def _likeness_to_placed(graph: Snapshot) -> Floats:
     taxonomy = graph.derive(Taxonomy)
     is_placed = taxonomy.up.sum(axis=1) + taxonomy.sizes > 2
-    return highest(scale_columns(graph.derive(ClassTexts).derive(nearest_classes), is_placed)).clip(max=_FAMILIAR)
+    return highest(scale_columns(graph.derive(asked_texts).derive(nearest_classes), is_placed)).clip(max=_FAMILIAR)
 
 
 def _placeable(graph: Snapshot) -> Mask:
@@ -195,14 +195,6 @@ def _left_to_deduction(graph: Snapshot) -> Mask:
     return np.isin(np.arange(graph.size), np.setdiff1d(defined, o[p == graph.terms.id(SUBCLASS)]))
 
 
-def _names(texts: ClassTexts) -> Ids:
-    """A number for each class, the same for those whose labels are equal."""
-    labels = [" ".join(words(texts.label(c))) for c in texts.classes.tolist()]
-    numbers = np.zeros(texts.size, np.int32)
-    numbers[texts.classes] = np.unique(np.array(labels, object), return_inverse=True)[1]
-    return numbers
-
-
 def _properties(graph: Snapshot) -> Ids:
     """By term, the hierarchy property that a class is written in, and ANY for what is not a class."""
     used = graph.having(*graph.settings.hierarchy_properties)
@@ -219,9 +211,7 @@ def _properties(graph: Snapshot) -> Ids:
 
 
 def _excluded(graph: Snapshot) -> csr_array:
-    """From each class to those that it or an ancestor is disjoint with, to those that SKOS calls related,
-    and to those whose name it denies, unless it is under them already.
-    """
+    """From each class to those that it or an ancestor is disjoint with, and to those that SKOS calls related."""
 
     def either_way(predicate: Term) -> csr_array:
         stated = graph.having(predicate)
@@ -229,5 +219,4 @@ def _excluded(graph: Snapshot) -> csr_array:
         return pairs + pairs.T
 
     taxonomy = graph.derive(Taxonomy)
-    denied = ones_where(graph.derive(ClassTexts).derive(opposites) - taxonomy.up)
-    return ones_where(taxonomy.up @ either_way(DISJOINT) + either_way(term("skos:related")) + denied)
+    return ones_where(taxonomy.up @ either_way(DISJOINT) + either_way(term("skos:related")))

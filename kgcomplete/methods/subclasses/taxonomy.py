@@ -28,6 +28,7 @@ class Taxonomy:
         self.children: csr_array = self.parents.T.tocsr()
         self.up = ones_where(self.ancestors + itself)  # To itself and its ancestors.
         self.down: csr_array = self.up.T.tocsr()  # To itself and its descendants.
+        self.has_parent = np.diff(self.parents.indptr) > 0
         self.child_counts = self.children.sum(axis=1)
         self.sizes = self.down.sum(axis=1)
         self._facts = graph.hierarchy_facts[np.argsort(graph.hierarchy_facts[:, 0], kind="stable")]

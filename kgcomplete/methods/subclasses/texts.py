@@ -1,42 +1,49 @@
 """The names and definitions of classes, as words."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections import ChainMap, Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import newcomers, per_subject
 from kgcomplete.methods.excerpt import Excerpt
+from kgcomplete.methods.subclasses.bags import Bags, TfIdf, Weighted, rarity
 from kgcomplete.methods.text import STOP_WORDS, head_noun, is_identifier, words
-from kgcomplete.model.matrices import matrix_of, ones_where, scale_columns, scale_rows, unit_rows
+from kgcomplete.model.matrices import scale_columns, scale_rows, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import datatype_of, language_of, local_name, text_of
-from kgcomplete.model.triples import Floats, Ids, IdTriple, Triples
+from kgcomplete.model.triples import Floats, Ids, IdTriple, Mask, Triples
 from kgcomplete.model.vocabulary import LABELS
 
 Phrase: TypeAlias = tuple[str, ...]
-Weighted: TypeAlias = Iterable[tuple[int, Hashable, float]]  # Row, key and weight.
 
 LONGEST_NAME = 8  # Words.
 MOST_NAMESAKES = 4  # Classes that one name is taken to refer to.
 _LONGEST_TEXT = 600  # Characters. What a class is gets said early.
+_OPENING_WORDS = 14
 _COMMONPLACE = 0.3  # Of the classes.
 _STEM = 5  # Letters, so that "religion" meets "religious" in any language that inflects at the end.
 _PUNCTUATION = re.compile(r"[.,;:()]")
 
 
 class ClassTexts(Excerpt):
-    """Matrices have a row for every resource. `name`, `head` and `text` share their columns, which are stems."""
+    """Matrices have a row for every resource. `name`, `head` and `text` share their columns, which are stems.
+
+    The texts of new classes are read on their own, with the columns and weights of the `known` ones.
+    """
 
     @staticmethod
     def part(graph: Snapshot) -> tuple[Triples, Ids]:
         return graph.attributes, graph.classes
 
-    def __init__(self, graph: Snapshot) -> None:
+    def __init__(self, graph: Snapshot, known: "ClassTexts | None" = None) -> None:
         super().__init__(graph)
+        self._known = known
         self.classes = graph.classes
         self.labels: dict[int, list[IdTriple]] = defaultdict(list)  # By class, the triples that name it.
         self.definitions: dict[IdTriple, list[str]] = {}  # The words of each, with "." for punctuation.
@@ -49,11 +56,41 @@ class ClassTexts(Excerpt):
                 if not STOP_WORDS.issuperset(name):
                     self.named.setdefault(name, []).append(c)
 
-        self.name, self.head, self.text = bags(self.size, self._name_stems(), self._head_stems(), self._text_stems())
-        self.rarity = rarity(self.name + self.text)
+        stems = self._name_stems(), self._head_stems(), self._text_stems()
+        self._stems: Bags = Bags(self.size, *stems, known=known._stems if known else None)
+        self.name, self.head, self.text = self._stems.matrices
+        self.rarity: Floats = known.rarity if known else rarity(self.name + self.text)
         weighted = scale_columns(self.name, self.rarity)
         self.name_shares = scale_rows(weighted, 1 / weighted.sum(axis=1).clip(min=1e-9))
-        self.spelling = tf_idf(self.size, {c: _letter_groups(next(iter(names))) for c, names in self.names.items()})
+        letters = {c: _letter_groups(next(iter(names))) for c, names in self.names.items()}
+        self.spelling: TfIdf = TfIdf(self.size, letters, known.spelling if known else None)
+        openings = {
+            c: pairwise(["^", *text[:_OPENING_WORDS]]) for (c, _, _), text in reversed(self.definitions.items())
+        }
+        self.openings: TfIdf = TfIdf(self.size, openings, known.openings if known else None)
+
+    def described(self) -> tuple[Ids, Triples]:
+        return self.classes, np.array(list(self.definitions), np.int32).reshape(-1, 3)
+
+    @property
+    def are_new(self) -> bool:
+        return self._known is not None
+
+    @property
+    def known(self) -> "ClassTexts":
+        """The texts of the classes that these may go under."""
+        return self._known or self
+
+    def of(self, c: int) -> "ClassTexts":
+        """The texts that include those of this class."""
+        return self if c in self.names else self.known
+
+    def named_beside(self, c: int) -> Mapping[Phrase, list[int]]:
+        """The classes that have each name, among the known ones and this one."""
+        if not self.are_new:
+            return self.named
+        known = self.known.named
+        return ChainMap({name: [c, *known.get(name, ())] for name in self.names[c] if name in self.named}, known)
 
     def _read(self, graph: Snapshot) -> None:
         for s, p, o in _in_one_language(graph, graph.attributes[np.isin(graph.attributes[:, 0], graph.classes)]):
@@ -110,26 +147,30 @@ class ClassTexts(Excerpt):
         return unit_rows(scale_columns(stems, self.rarity))
 
 
-def bags(height: int, *groups: Weighted) -> list[csr_array]:
-    """A matrix for each group, all with the same column for the same key. A repeated key keeps its first weight."""
-    columns: dict[Hashable, int] = {}
-    cells: list[dict[tuple[int, int], float]] = [{} for _ in groups]
-    for found, group in zip(cells, groups, strict=True):
-        for row, key, weight in group:
-            found.setdefault((row, columns.setdefault(key, len(columns))), weight)
-    return [matrix_of(found, (height, len(columns) + 1)) for found in cells]
+@per_subject
+def asked_texts(graph: Snapshot) -> ClassTexts:
+    """Of the classes whose parents are sought."""
+    known = graph.derive(ClassTexts)
+    new = newcomers(graph)
+    return ClassTexts(new, known) if new else known
 
 
-def rarity(bag: csr_array) -> Floats:
-    """The inverse document frequency of each column."""
-    uses = ones_where(bag).sum(axis=0)
-    weights: Floats = np.log1p(np.count_nonzero(np.diff(bag.indptr)) / uses.clip(min=1))
-    return weights
+def have_same_label(graph: Snapshot, lower: Ids, upper: Ids) -> Mask:
+    numbers = graph.derive(asked_texts).derive(_label_numbers)
+    same: Mask = numbers[lower] == graph.derive(ClassTexts).derive(_label_numbers)[upper]
+    return same
 
 
-def tf_idf(height: int, rows: Mapping[int, Iterable[Hashable]]) -> csr_array:
-    [bag] = bags(height, ((row, key, 1) for row, keys in rows.items() for key in keys))
-    return unit_rows(scale_columns(bag, rarity(bag)))
+def _label_numbers(texts: ClassTexts) -> Ids:
+    """For each class, the first known one with the same label, or else itself."""
+    first = texts.known.derive(_first_by_label)
+    numbers = np.arange(texts.size, dtype=np.int32)
+    numbers[texts.classes] = [first.get(tuple(words(texts.label(c))), c) for c in texts.classes.tolist()]
+    return numbers
+
+
+def _first_by_label(texts: ClassTexts) -> dict[Phrase, int]:
+    return {tuple(words(texts.label(c))): c for c in reversed(texts.classes.tolist())}
 
 
 def _in_one_language(graph: Snapshot, texts: Triples) -> list[IdTriple]:

@@ -15,7 +15,6 @@ ENTRY = TaskEntry(
         "hierarchy": f"{__name__}.hierarchy:Hierarchy",
         "encoder": f"{__name__}.encoder:Encoder",
     },
-    optional=("encoder",),  # It downloads a model.
     slow=("spaces",),  # It takes as long as all the others together.
     properties=lambda settings: settings.type_properties,
 )

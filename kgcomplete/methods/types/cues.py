@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
+from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import record, speaks_for
 from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, shares
@@ -35,14 +36,18 @@ class Cues(Voting):
     def fit(cls, graph: Snapshot, options: Options, earlier: Self | None = None) -> Self:
         return cls(inhabited(graph), density(graph), Features.fit(graph))
 
+    @per_subject
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
-        present = self.features.present(graph.derive(Descriptions))
-        votes = shares(graph, present, self.classes, 0.08).power(4)
+        present = self.features.present(graph.derive(asked_descriptions))
+        votes = graph.derive(self._votes)
         ballots = {"all features": Ballot(present, votes, growth=4)}
         for name, kinds in _GROUPS.items():
-            voters = at_least(scale_columns(present, np.isin(self.features.kinds, kinds)), 1)
+            voters = at_least(scale_columns(present, self.features.of_kinds(*kinds)), 1)
             ballots[name] = Ballot(voters, votes, growth=4)
         return ballots
+
+    def _votes(self, graph: Snapshot) -> csr_array:
+        return shares(graph, self.features.present(graph.derive(Descriptions)), self.classes, 0.08).power(4)
 
     def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
         return speaks_for(graph, self.features, voter, thing, kind)

@@ -1,14 +1,16 @@
 """Ridge regression from what is observed of a thing to its classes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import scipy
-from scipy.sparse import hstack
+from scipy.sparse import csr_array, hstack
 
+from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason
-from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.types.reasons import speaks_for
 from kgcomplete.methods.types.votes import Ballot, Voting, density, largest_classes, typed_things
@@ -59,17 +61,23 @@ class Linear(Voting):
         couplings = (np.eye(len(common)) - precision / precision.diagonal()).astype(np.float32)
         return cls(classes, density(graph), features, chosen, np.ascontiguousarray(weights), common, couplings)
 
+    @per_subject
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
-        observed, known = (
-            self.features.matrix(graph.derive(Descriptions))[:, self.chosen],
-            graph.types[:, self.classes[self.common]],
-        )
-        joint = np.vstack([self.weights, np.zeros((len(self.common), len(self.classes)), np.float32)])
-        joint[:, self.common] += np.vstack([-self.weights[:, self.common] @ self.couplings, self.couplings])
+        observed = self.features.matrix(graph.derive(asked_descriptions))[:, self.chosen]
+        known = graph.derive(self._common_types)
         return {
             "from features": Ballot(observed, self.weights),
-            "from features and classes": Ballot(hstack([observed, known], format="csr"), joint),
+            "from features and classes": Ballot(hstack([observed, known], format="csr"), self._joint_weights),
         }
+
+    def _common_types(self, graph: Snapshot) -> csr_array:
+        return graph.types[:, self.classes[self.common]]
+
+    @cached_property
+    def _joint_weights(self) -> Floats:
+        joint = np.vstack([self.weights, np.zeros((len(self.common), len(self.classes)), np.float32)])
+        joint[:, self.common] += np.vstack([-self.weights[:, self.common] @ self.couplings, self.couplings])
+        return joint
 
     def is_quotable(self, graph: Snapshot, thing: int, kind: int, voter: int) -> bool:
         feature = int(self.chosen[voter])

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
+from kgcomplete.methods.arrivals import newcomers, per_subject
 from kgcomplete.methods.base import Reason, Signals
-from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.expectations import Expectations, usual_traits
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.roles import Roles, main_classes
@@ -34,7 +35,7 @@ class Relatives(Voting):
         }
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
-        unmet = graph.derive(_expectations).unmet(triples[:, 2], triples[:, 0])
+        unmet = graph.derive(_expected_of_asked).unmet(triples[:, 2], triples[:, 0])
         return super().score(graph, triples) | {"lacks what members have": unmet}
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
@@ -51,6 +52,16 @@ class Relatives(Voting):
         peers, share = record(graph, row_of(graph.derive(_players), role), kind)
         text = f"{fact} {graph.label(other)} ({graph.label(far_class)}), and {peers}."
         return Reason(text, ((s, p, o), *memberships(graph, [(other, far_class)])), share)
+
+
+@per_subject
+def _expected_of_asked(graph: Snapshot) -> Expectations:
+    expectations = graph.derive(_expectations)
+    if not newcomers(graph):
+        return expectations
+    no_roles = csr_array(graph.derive(_roles).played.shape, dtype=np.float32)
+    observed = Features.fit(graph).present(graph.derive(asked_descriptions))
+    return expectations.of_others(hstack([no_roles, observed], format="csr"))
 
 
 def _expectations(graph: Snapshot) -> Expectations:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from kgcomplete.methods.base import Method, Reason, Signals
-from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.spaces.descent import descend, members_of, signals
 from kgcomplete.methods.spaces.geometry import Space, fit_spaces
@@ -32,7 +32,7 @@ class Spaces(Method):
         )
 
     def induction(self, graph: Snapshot) -> Induction:
-        return graph.derive(self._induction)
+        return graph.derive(self._induction).asked_about(self.features.matrix(graph.derive(asked_descriptions)))
 
     def _induction(self, graph: Snapshot) -> Induction:
         return Induction(self.spaces, self.features.matrix(graph.derive(Descriptions)), graph.types, graph.ancestors)

@@ -4,8 +4,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.deduction import deduce
+from kgcomplete.methods.arrivals import per_subject, subjects
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
-from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.features import Features
 from kgcomplete.methods.task import Plan, Task, class_counts, in_families, usual_most
@@ -96,7 +97,7 @@ class Types(Task):
         has_all_above = ancestors_held == np.diff(graph.ancestors.indptr)[classes]
         is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
         kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
-        described = graph.derive(_statements)[things]
+        described = subjects(graph).derive(_statements)[things]
         return Situations(questions, is_open, self.most_answers(graph, questions), classes, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
@@ -143,15 +144,23 @@ def _among_vague_things(graph: Snapshot) -> Mask:
     return vague
 
 
+@per_subject
 def _seen_among_typed(graph: Snapshot) -> Floats:
     """The share of each thing's features, by weight, that some other thing with a type has too. Half is enough."""
     features = Features.fit(graph)
-    is_distinctive = ~np.isin(features.kinds, ("shape", "ending"))  # All sorts of names are written alike.
-    weights = mean_rows(scale_columns(features.matrix(graph.derive(Descriptions)).power(2), is_distinctive))
+    is_distinctive = ~features.of_kinds("shape", "ending")  # All sorts of names are written alike.
+    weights = mean_rows(scale_columns(features.matrix(graph.derive(asked_descriptions)).power(2), is_distinctive))
     is_typed = np.diff(graph.types.indptr) > 0
-    holders = weights.sign().T @ is_typed
+    holders = graph.derive(_typed_holders)
     seen: Floats = np.where(is_typed, weights @ (holders > 1), weights @ (holders > 0)).astype(np.float32)
     return seen.clip(max=_FAMILIAR)
+
+
+def _typed_holders(graph: Snapshot) -> Floats:
+    """For each feature, how many things with a type have it."""
+    is_typed = np.diff(graph.types.indptr) > 0
+    holders: Floats = Features.fit(graph).present(graph.derive(Descriptions)).T @ is_typed
+    return holders
 
 
 def _triples(graph: Snapshot, types: csr_array) -> Triples:

@@ -1,0 +1,1 @@
+"""What texts mean to a pretrained sentence encoder: the setting `encoder`."""
