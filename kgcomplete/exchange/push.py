@@ -23,9 +23,9 @@ from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import PLAUSIBLE, View
 from kgcomplete.model.vocabulary import TYPE, term
 from kgcomplete.model.wording import counted
-from kgcomplete.reading import virtuoso
-from kgcomplete.reading.endpoint import PUSHED
-from kgcomplete.reading.remote import Remote
+from kgcomplete.reading.stores import virtuoso
+from kgcomplete.reading.stores.endpoint import PUSHED
+from kgcomplete.reading.stores.remote import Remote
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 from kgcomplete.store.provenance import describe, lines

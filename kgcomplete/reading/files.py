@@ -18,7 +18,7 @@ from kgcomplete.reading.content import Content, bytes_of
 from kgcomplete.reading.prefixes import Lenders, Prefixes
 from kgcomplete.reading.sources import Options, Unparsed, name_by_content, recognise
 from kgcomplete.reading.syntaxes import EXTENSIONS, extension_of
-from kgcomplete.reading.tables import declared_prefixes
+from kgcomplete.reading.tables.kinds import declared_prefixes
 
 log = logging.getLogger("kgcomplete")
 

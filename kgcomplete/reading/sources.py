@@ -19,7 +19,7 @@ from kgcomplete.reading.content import Content, unpack
 from kgcomplete.reading.prefixes import Lenders
 from kgcomplete.reading.rdf import is_absolute
 from kgcomplete.reading.syntaxes import Reader, extension_of, reader_for
-from kgcomplete.reading.tables import read_table
+from kgcomplete.reading.tables.kinds import read_table
 
 if TYPE_CHECKING:
     import rdflib

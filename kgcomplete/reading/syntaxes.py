@@ -12,7 +12,7 @@ from kgcomplete.model.errors import InputError
 from kgcomplete.reading.conditionals import read_conditionals
 from kgcomplete.reading.content import Content
 from kgcomplete.reading.rdf import read_rdf
-from kgcomplete.reading.tables import read_table
+from kgcomplete.reading.tables.kinds import read_table
 
 Reader = Callable[[Content], Document]
 

@@ -15,7 +15,8 @@ from kgcomplete.model.inference import Inference, Report, Run
 from kgcomplete.model.settings import Options
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.publishing.publish import publishing
-from kgcomplete.reading import read_bytes, transport
+from kgcomplete.reading import read_bytes
+from kgcomplete.reading.stores import transport
 from kgcomplete.store.guesses import Guesses
 
 ZOO = """PREFIX : <http://example.org/> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>

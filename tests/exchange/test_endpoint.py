@@ -4,7 +4,8 @@ from urllib.parse import parse_qs, urlencode
 import pytest
 
 from kgcomplete.model.errors import RemoteError, RequestError
-from kgcomplete.reading import read_endpoint, solutions
+from kgcomplete.reading import read_endpoint
+from kgcomplete.reading.stores import solutions
 
 DATA = f"""INSERT DATA {{
     <urn:a> <urn:n> {", ".join(map(str, range(20)))} ; <urn:says> "é\\n"@fr ;

@@ -10,12 +10,12 @@ from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.cells import Row, cell_at, filled
 from kgcomplete.reading.concepts import Namer
-from kgcomplete.reading.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
-from kgcomplete.reading.headers import Columns, Header, is_neo4j_edge_header
-from kgcomplete.reading.headless import IF_RECORDS, find_triples
 from kgcomplete.reading.names import TEXT_PROPERTIES, text_term, written_literal
-from kgcomplete.reading.neo4j import field_of
-from kgcomplete.reading.sssom import NO_TERM_FOUND
+from kgcomplete.reading.tables.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
+from kgcomplete.reading.tables.headers import Columns, Header, is_neo4j_edge_header
+from kgcomplete.reading.tables.headless import IF_RECORDS, find_triples
+from kgcomplete.reading.tables.neo4j import field_of
+from kgcomplete.reading.tables.sssom import NO_TERM_FOUND
 
 log = logging.getLogger("kgcomplete")
 

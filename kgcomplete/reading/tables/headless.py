@@ -6,8 +6,8 @@ from itertools import combinations
 
 from kgcomplete.model.errors import InputError
 from kgcomplete.reading.cells import TITLE_ROWS, Row, cell_at, filled
-from kgcomplete.reading.headers import Columns, is_neo4j_edge_header
-from kgcomplete.reading.neo4j import field_of
+from kgcomplete.reading.tables.headers import Columns, is_neo4j_edge_header
+from kgcomplete.reading.tables.neo4j import field_of
 
 _Cells = tuple[str, str, str]
 

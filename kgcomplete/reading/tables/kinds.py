@@ -14,14 +14,14 @@ from kgcomplete.model.terms import Term
 from kgcomplete.reading.cells import TITLE_ROWS, Row, is_decoration, split_rows
 from kgcomplete.reading.conditionals import read_conditional_table
 from kgcomplete.reading.content import Content
-from kgcomplete.reading.headers import find_header, is_standard_header
-from kgcomplete.reading.headless import IF_RECORDS
 from kgcomplete.reading.names import cell_namer, concept_namer
 from kgcomplete.reading.prefixes import TablePrefixes
 from kgcomplete.reading.quads import number_quads, number_statements
-from kgcomplete.reading.records import record_statements
-from kgcomplete.reading.sssom import split_metadata
-from kgcomplete.reading.triples import triple_statements
+from kgcomplete.reading.tables.headers import find_header, is_standard_header
+from kgcomplete.reading.tables.headless import IF_RECORDS
+from kgcomplete.reading.tables.records import record_statements
+from kgcomplete.reading.tables.sssom import split_metadata
+from kgcomplete.reading.tables.triples import triple_statements
 
 log = logging.getLogger("kgcomplete")
 

@@ -6,8 +6,8 @@ import pyoxigraph as ox
 
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.vocabulary import PREFIXES
-from kgcomplete.reading.remote import Remote
-from kgcomplete.reading.solutions import Row, all_solutions
+from kgcomplete.reading.stores.remote import Remote
+from kgcomplete.reading.stores.solutions import Row, all_solutions
 
 #: The parts of a query in which a brace or a keyword is only text: strings, IRIs, escapes and comments.
 _TEXT = re.compile(

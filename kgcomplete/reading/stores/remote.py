@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import pyoxigraph as ox
 
-from kgcomplete.reading import virtuoso
+from kgcomplete.reading.stores import virtuoso
 
 if TYPE_CHECKING:
     import httpx
@@ -22,7 +22,7 @@ class Remote:
     """`variables` is the prefix of the environment variables that hold the credentials."""
 
     def __init__(self, url: str, variables: str) -> None:
-        from kgcomplete.reading.transport import Transport  # Loading files need not wait for an HTTP library.
+        from kgcomplete.reading.stores.transport import Transport  # Loading files need not wait for an HTTP library.
 
         self._transport = Transport(url, variables)
         self.name = self._transport.name

@@ -9,12 +9,12 @@ from kgcomplete.model.document import Document
 from kgcomplete.model.terms import Term
 from kgcomplete.model.vocabulary import PREFIXES, term
 from kgcomplete.model.wording import counted
-from kgcomplete.reading import virtuoso
-from kgcomplete.reading.construct import construct
 from kgcomplete.reading.quads import number_statements
-from kgcomplete.reading.remote import Remote
-from kgcomplete.reading.solutions import all_solutions
 from kgcomplete.reading.sources import finish
+from kgcomplete.reading.stores import virtuoso
+from kgcomplete.reading.stores.construct import construct
+from kgcomplete.reading.stores.remote import Remote
+from kgcomplete.reading.stores.solutions import all_solutions
 
 log = logging.getLogger("kgcomplete")
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from kgcomplete.reading import virtuoso
-from kgcomplete.reading.remote import Remote
+from kgcomplete.reading.stores import virtuoso
+from kgcomplete.reading.stores.remote import Remote
 
 PAGE_ROWS = 100_000
 

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from kgcomplete.reading.cells import TITLE_ROWS, Row, cell_at, filled
-from kgcomplete.reading.neo4j import field_of
+from kgcomplete.reading.tables.neo4j import field_of
 
 Columns = tuple[int, int, int]  # Of the subject, the relation and the object.
 

@@ -13,12 +13,12 @@ from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.cells import TITLE_ROWS, Row, cell_at, filled, is_decoration
 from kgcomplete.reading.concepts import Namer
-from kgcomplete.reading.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
 from kgcomplete.reading.names import TEXT_PROPERTIES, text_term, written_literal
-from kgcomplete.reading.neo4j import ARRAY_SEPARATOR, Field, field_of
 from kgcomplete.reading.rdf import is_absolute
-from kgcomplete.reading.triples import predicate_term
-from kgcomplete.reading.values import DECIMAL_POINT, AmbiguousValueError, Literals, Readings, is_unknown
+from kgcomplete.reading.tables.denials import NEGATION_HEADING, QUALIFIER_HEADING, without_denied
+from kgcomplete.reading.tables.neo4j import ARRAY_SEPARATOR, Field, field_of
+from kgcomplete.reading.tables.triples import predicate_term
+from kgcomplete.reading.tables.values import DECIMAL_POINT, AmbiguousValueError, Literals, Readings, is_unknown
 
 log = logging.getLogger("kgcomplete")
 

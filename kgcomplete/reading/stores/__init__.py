@@ -1,0 +1,1 @@
+"""Other SPARQL stores: a client for them, and their statements as a source."""

@@ -1,0 +1,1 @@
+"""Tables of triples and of records. `kinds` tells which a source is."""
