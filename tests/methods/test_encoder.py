@@ -29,7 +29,8 @@ def completed(tmp_path_factory):
         kb = kgcomplete.open(folder / "store")
         kb.load(*FILES)
         assert kb.config("encoder", MODEL) == {"encoder": [MODEL]}
-        kb.complete(GUESSING_TASKS, effort="quick")
+        kb.complete("types,subclasses", effort="quick")
+        kb.complete("links", methods="encoder", effort="quick")
         yield kb
 
 
@@ -142,7 +143,7 @@ def test_a_folder_is_copied_and_its_path_is_kept_nowhere(kb, folder):
 
 def test_what_is_no_encoder_is_refused_and_changes_nothing(kb, folder):
     (folder / "model.onnx").write_bytes(b"version https://git-lfs")
-    for given, cause in [(folder, "cannot be run"), (folder.parent, "has no onnx/model.onnx"), ("mini", "neither")]:
+    for given, cause in [(folder, "cannot be run"), (folder.parent, "has no onnx/model.onnx"), ("", "neither")]:
         with pytest.raises(RequestError, match=cause):
             kb.config("encoder", str(given))
     assert kb.generation.settings.encoder is None

@@ -49,7 +49,7 @@ def folder_of(setting: str) -> Path:
 def install(given: str, check: Callable[[Path], object]) -> str:
     """From a folder, or by its name on Hugging Face. `check` tries the files first. Returns the setting."""
     source = Path(given).expanduser()
-    if source.is_dir():
+    if given and source.is_dir():
         present = [path for paths in _PUBLISHED.values() for path in paths if (source / path).is_file()]
         files = {file: source / path for file, path in _chosen(given, present).items()}
         name = source.resolve().name
