@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.arrivals import NewTerm
-from kgcomplete.methods.text import is_identifier, is_prose, words
+from kgcomplete.methods.text import head_noun, is_identifier, is_prose, words
 from kgcomplete.model.matrices import indicator, largest
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, text_of
@@ -18,7 +18,8 @@ from kgcomplete.model.vocabulary import LABELS, SYNONYMS, term
 
 _MOST_MATCHES = 5
 _SHORTLIST = 20
-_NEARLY = 0.85  # The share of their letters that two spellings have in common, in order.
+_NEARLY = 0.9  # The share of their letters that two spellings have in common, in order.
+_SHORTEST_MISSPELT = 6  # Letters. Shorter words that differ by one are mostly other words.
 _HASHED_TRIGRAMS = 1 << 20
 _FILLERS = frozenset(("a", "an", "the", "of"))
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -85,7 +86,7 @@ class _Index:
         dice = (2 * shared / (self._lengths + own.nnz)).astype(np.float32)
         shortlist = sorted(largest(dice, _SHORTLIST).tolist(), key=lambda place: -dice[place])
         names = (name for place in shortlist for name in self._names[self._keys[place]][:_MOST_MATCHES])
-        return [name for name in names if _are_nearly_the_same(plain, _plain(name.text))]
+        return [name for name in names if _is_reordered(label, name.text) or _is_misspelt(plain, _plain(name.text))]
 
 
 def _names(graph: Snapshot) -> list[_Name]:
@@ -114,16 +115,21 @@ def _wording(text: str) -> str:
     return " ".join(text.casefold().split()).rstrip(".")
 
 
-def _are_nearly_the_same(first: str, second: str) -> bool:
-    if set(first.split()) - _FILLERS == set(second.split()) - _FILLERS:
-        return True
+def _is_reordered(first: str, second: str) -> bool:
+    """A "tap of water" is a "water tap", and "tap water" is not."""
+    same_words = set(_plain(first).split()) - _FILLERS == set(_plain(second).split()) - _FILLERS
+    return same_words and head_noun(first) == head_noun(second)
+
+
+def _is_misspelt(first: str, second: str) -> bool:
     if _NUMBERING.findall(first) != _NUMBERING.findall(second):
         return False
     # Only the words that differ are compared, or every long name would be near its siblings.
     own = "".join(word for word in first.split() if word not in second.split())
     other = "".join(word for word in second.split() if word not in first.split())
-    is_prefixed = own.endswith(other) or other.endswith(own)  # As "anaerobic" and "aerobic".
-    return not is_prefixed and SequenceMatcher(None, own, other).ratio() >= _NEARLY
+    if own[:1] != other[:1] or own.endswith(other) or other.endswith(own):  # As "anaerobic" and "aerobic".
+        return False
+    return min(len(own), len(other)) >= _SHORTEST_MISSPELT and SequenceMatcher(None, own, other).ratio() >= _NEARLY
 
 
 def _trigrams(keys: list[str]) -> csr_array:

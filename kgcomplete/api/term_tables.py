@@ -25,6 +25,7 @@ log = logging.getLogger("kgcomplete")
 
 _OBO_ID = re.compile(r"([A-Za-z][A-Za-z0-9]*):(\d+)")
 _DECLARED_AS = {SUBCLASS: term("owl:Class"), BROADER: term("skos:Concept")}
+_KINDS_FOR_ROBOT = {SUBCLASS: "owl:Class", BROADER: term("skos:Concept")[1:-1]}
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class TermTable:
         """A row for each term, with its plausible places. ROBOT ignores the last two columns, which are for people."""
         conventions = self.conventions
         placing = {SUBCLASS: "SC %", TYPE: "TI %"}.get(conventions.placing, f"AI {conventions.placing[1:-1]}")
-        kind = "owl:Class" if conventions.placing == SUBCLASS else "owl:NamedIndividual"
+        kind = _KINDS_FOR_ROBOT.get(conventions.placing, "owl:NamedIndividual")
         texts = (
             f"AL {predicate[1:-1]}@{conventions.language}" if conventions.language else f"A {predicate[1:-1]}"
             for predicate in (conventions.naming, conventions.defining)

@@ -13,13 +13,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from pyoxigraph import Literal
 
-from kgcomplete.methods.text import is_prose
+from kgcomplete.methods.text import DEFINITIONS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, language_of
 from kgcomplete.model.triples import ANY, Terms, Triples, stack
-from kgcomplete.model.vocabulary import LABELS, PREFIXES, SYNONYMS, THING, term
+from kgcomplete.model.vocabulary import BROADER, LABELS, PREFIXES, THING, term
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -35,7 +35,7 @@ class NewTerm:
 
 @dataclass(frozen=True, slots=True)
 class Conventions:
-    """The properties in which a graph most often places, names and defines its terms, and their language."""
+    """The properties in which a graph places, names and defines its terms, and their language."""
 
     placing: Term
     naming: Term
@@ -134,6 +134,8 @@ def _conventions(graph: Snapshot, facts: Triples) -> Conventions:
     texts = graph.attributes[np.isin(graph.attributes[:, 0], facts[:, 0])].tolist()
     labels = Counter((names[p], language_of(names[o])) for _, p, o in texts if names[p] in LABELS)
     naming, language = max(labels, key=labels.__getitem__, default=(term("rdfs:label"), ""))
-    prose = Counter(names[p] for _, p, o in texts if is_prose(names[o]))
-    defining = next((name for name, _ in prose.most_common() if name not in LABELS + SYNONYMS), term("rdfs:comment"))
-    return Conventions(names[np.bincount(facts[:, 1]).argmax()], naming, defining, language)
+    placing = names[np.bincount(facts[:, 1]).argmax()]
+    used = {names[p] for _, p, _ in texts}
+    usual = term("skos:definition" if placing == BROADER else "rdfs:comment")
+    defining = next((name for name in DEFINITIONS if name in used), usual)
+    return Conventions(placing, naming, defining, language)

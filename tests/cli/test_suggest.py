@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import kgcomplete
 from kgcomplete.answering.namesakes import namesakes
-from kgcomplete.methods.arrivals import VACANCIES, NewTerm
+from kgcomplete.methods.arrivals import VACANCIES, Conventions, NewTerm, Vacancies
 from kgcomplete.model.errors import InputError, LimitError
-from kgcomplete.model.vocabulary import SUBCLASS
+from kgcomplete.model.vocabulary import SUBCLASS, term
 from kgcomplete.reading.new_terms import read_new_terms
 
 EX = "<http://example.org/animals#{}>".format
@@ -98,6 +98,8 @@ def test_bad_requests_are_refused(demo, run, tmp_path):
         ("type III collagen", None),
         ("CD4+ T cell", None),
         ("river otter", None),
+        ("otter sea", None),
+        ("fountain", None),
     ],
 )
 def test_a_term_that_exists_is_found_and_its_siblings_are_not(kb, make, label, found):
@@ -105,7 +107,8 @@ def test_a_term_that_exists_is_found_and_its_siblings_are_not(kb, make, label, f
         kb,
         """:a rdfs:label "sea otter"@en, "Loutre de mer"@fr . :BevelGear a owl:Class .
         :b <http://www.w3.org/2004/02/skos/core#altLabel> "café" ; owl:deprecated true .
-        :c rdfs:label "aerobic respiration" . :d rdfs:label "type II collagen" . :e rdfs:label "CD4- T cell" .""",
+        :c rdfs:label "aerobic respiration" . :d rdfs:label "type II collagen" . :e rdfs:label "CD4- T cell" .
+        :f rdfs:label "mountain" .""",
     )
     assert [each.reason for each in namesakes(kb.generation.snapshot, NewTerm(label))] == ([found] if found else [])
 
@@ -169,6 +172,17 @@ def test_a_table_goes_through_review_once_its_terms_are_loaded(demo, run, table,
     run("load", tmp_path / "new.ttl")
     assert "Accepted 1 " in run("review", "--file", tmp_path / "places.tsv").stdout
     assert demo.explain("Lizard", "rdfs:subClassOf", "ex:Reptile").status == "asserted"
+
+
+def test_new_terms_are_written_as_a_thesaurus_writes_its_own(kb, make):
+    concepts = (
+        f':c{n} skos:broader :top ; skos:prefLabel "the name of concept {n}"@de ; :name "the name of concept {n}" .'
+        for n in range(3)
+    )
+    make.load(kb, "PREFIX skos: <http://www.w3.org/2004/02/skos/core#> " + " ".join(concepts))
+    graph = kb.generation.snapshot
+    skos = (term(f"skos:{name}") for name in ("broader", "prefLabel", "definition"))
+    assert Vacancies(graph, graph.hierarchy_facts).conventions == Conventions(*skos, "de")
 
 
 def test_a_template_for_robot_has_a_row_for_each_term(demo, run, table):

@@ -12,10 +12,10 @@ from kgcomplete.methods.encoding.cache import EncodedTexts, text_key
 from kgcomplete.methods.encoding.files import EXAMPLE
 from kgcomplete.methods.encoding.meanings import Meanings, unit
 from kgcomplete.methods.excerpt import Excerpt
-from kgcomplete.methods.text import is_identifier, is_prose, spaced
+from kgcomplete.methods.text import DEFINITIONS, is_identifier, is_prose, spaced
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import scale_rows
-from kgcomplete.model.terms import datatype_of, text_of
+from kgcomplete.model.terms import Term, datatype_of, text_of
 from kgcomplete.model.triples import Floats
 from kgcomplete.model.vocabulary import LABELS, SYNONYMS
 
@@ -104,11 +104,18 @@ def _passages(excerpt: Excerpt) -> dict[int, str]:
 
 
 def _definitions(excerpt: Excerpt) -> dict[int, str]:
-    """Of a resource's prose, that in the property which most often holds prose, and then the longest."""
+    """Of a resource's prose, that in a property for definitions, or else in the one that most often holds prose."""
     resources, triples = excerpt.described()
     terms = excerpt.terms
     triples = triples[np.isin(triples[:, 0], resources) & ~np.isin(triples[:, 1], terms.ids(LABELS + SYNONYMS))]
-    prose = [(s, p, terms[o]) for s, p, o in triples.tolist() if is_prose(terms[o]) and not datatype_of(terms[o])]
-    uses = Counter(p for _, p, _ in prose)
-    best = {s: literal for s, _, literal in sorted(prose, key=lambda said: (uses[said[1]], len(said[2])))}
-    return {resource: spaced(text_of(literal)[:_LONGEST_TEXT]) for resource, literal in best.items()}
+    texts = [(s, p, text_of(terms[o])) for s, p, o in triples.tolist() if _is_plain_prose(terms[o])]
+    prose = [(s, p, text) for s, p, text in texts if text != excerpt.label(s)]
+    commonest_first = (p for p, _ in Counter(p for _, p, _ in prose).most_common())
+    properties = dict.fromkeys([*terms.ids(DEFINITIONS).tolist(), *commonest_first])
+    rank = {p: place for place, p in enumerate(properties)}
+    best_last = sorted(prose, key=lambda said: (-rank[said[1]], len(said[2])))
+    return {s: spaced(text[:_LONGEST_TEXT]) for s, _, text in best_last}
+
+
+def _is_plain_prose(literal: Term) -> bool:
+    return literal.startswith('"') and is_prose(literal) and not datatype_of(literal)
