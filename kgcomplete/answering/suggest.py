@@ -15,7 +15,7 @@ from kgcomplete.model.triples import Triples
 from kgcomplete.publishing.admit import admit
 from kgcomplete.store.generation import Generation
 
-_LEAST_CONFIDENCE = 0.05
+_LEAST_CONFIDENCE = 0.1
 
 
 def placements(generation: Generation, task: str, new: Sequence[NewTerm]) -> list[list[Inference]]:

@@ -29,8 +29,8 @@ def completed(tmp_path_factory):
         kb = kgcomplete.open(folder / "store")
         kb.load(*FILES)
         assert kb.config("encoder", MODEL) == {"encoder": [MODEL]}
-        kb.complete("types,subclasses", effort="quick")
-        kb.complete("links", methods="encoder", effort="quick")
+        kb.complete("subclasses", effort="quick")
+        kb.complete("types,links", methods="encoder", effort="quick")
         yield kb
 
 
@@ -129,12 +129,13 @@ def test_a_missing_model_is_an_error_and_is_not_downloaded(copy, run, monkeypatc
     assert copy.predict("ex:lynx", "a", "?"), "What was encoded in training needs no model."
 
 
-def test_a_folder_is_copied_and_its_path_is_kept_nowhere(kb, folder):
-    kb.load(*FILES)
+def test_a_folder_is_copied_and_its_path_is_kept_nowhere(kb, make, folder):
+    make.load(kb, BEAST)
     assert kb.config("encoder", str(folder)) == {"encoder": ["mini"]}
     shutil.rmtree(folder)
     forget()
-    kb.complete("subclasses", methods="encoder")
+    assert cache.loaded(kb.generation.settings.encoder).encode(["cat"]).any()
+    kb.complete("subclasses")
     [row] = kb.query("SELECT ?settings { GRAPH kgc:provenance { ?run kgc:settings ?settings } }")
     assert json.loads(str(row["settings"]))["encoder"].startswith("mini@")
     assert not any(b"private place" in path.read_bytes() for path in kb.store.path.rglob("*") if path.is_file())
