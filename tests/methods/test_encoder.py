@@ -8,11 +8,14 @@ import pytest
 
 import kgcomplete
 from kgcomplete.answering.models import trained
+from kgcomplete.answering.suggest import vacancies
 from kgcomplete.demo import FILES
 from kgcomplete.methods import GUESSING_TASKS
+from kgcomplete.methods.arrivals import NewTerm
 from kgcomplete.methods.encoding import cache, files
 from kgcomplete.methods.encoding.model import SentenceEncoder
 from kgcomplete.model.errors import RequestError
+from kgcomplete.model.triples import stack
 
 pytestmark = pytest.mark.xdist_group("encoder")
 
@@ -74,10 +77,15 @@ def test_every_task_uses_it_and_its_reasons_rest_on_known_triples(completed, tas
     assert graph.known.contains(evidence).all()
 
 
-def test_a_term_is_placed_by_words_that_the_graph_lacks(completed, demo_store):
-    assert not kgcomplete.open(demo_store).suggest("feline", thing=True).places
-    places = completed.suggest("feline", thing=True).places
-    assert {EX("Mammal"), EX("Carnivoran"), EX("Cat"), EX("SmallCat")} & {place.term for place in places}
+@pytest.mark.parametrize(
+    ("task", "label", "right", "wrong"), [("types", "hawk", "Bird", "Mammal"), ("subclasses", "Feline", "Cat", "Bird")]
+)
+def test_a_new_term_is_understood_in_words_that_the_graph_lacks(completed, task, label, right, wrong):
+    method = trained(completed.generation, task)[0].ensemble.methods["encoder"]
+    graph, [(new, predicate, _)] = vacancies(completed.generation, task).filled([NewTerm(label)])
+    triples = stack(new, predicate, graph.terms.ids([EX(right), EX(wrong)]))
+    for_right, for_wrong = method.signal_matrix(graph, triples)[:, 0]
+    assert for_right > for_wrong
 
 
 def test_it_knows_a_thing_that_was_loaded_later(copy, make, encoded):
