@@ -9,16 +9,14 @@ from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.encoding.meanings import TEMPERATURES, Meanings, softened
 from kgcomplete.methods.encoding.reader import Reader
+from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, tallies, with_record
 from kgcomplete.methods.subclasses.placing import Placing, best_under
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.methods.subclasses.texts import ClassTexts, asked_texts
-from kgcomplete.model.matrices import at_least, entries, highest, products, row_of, scale_columns, strongest
+from kgcomplete.model.matrices import entries, highest, products
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids
-from kgcomplete.model.wording import listing
-
-_QUOTED_NEIGHBOURS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,13 +60,9 @@ class Encoder(Placing):
         alike = best_under(graph, graph.derive(self._nearest), lower, upper)[:3]
         if not alike:
             return None
-        nearest = row_of(strongest(graph.derive(self._nearest_placed)[[lower]], _QUOTED_NEIGHBOURS), 0)
-        agreeing = int(taxonomy.up[nearest][:, [upper]].sum())
-        under = "" if upper in alike else f", which {'are' if alike[1:] else 'is'} under {graph.label(upper)}"
-        text = f"It is close in meaning to {listing(map(graph.label, alike))}{under}."
-        text += f" Of the {len(nearest)} closest classes, {agreeing} {'is' if agreeing == 1 else 'are'} there."
-        evidence = [step for other in alike for step in taxonomy.path(other, upper)]
-        return Reason(text, tuple(dict.fromkeys(evidence)), agreeing / max(len(nearest), 1))
+        text = f"It is close in meaning to {named_with_place(graph, alike, upper)}."
+        evidence = tuple(step for other in alike for step in taxonomy.path(other, upper))
+        return with_record(graph, Reason(text, evidence), graph.derive(self._nearest_placed)[[lower]], upper)
 
     @per_subject
     def _nearest(self, graph: Snapshot) -> csr_array:
@@ -77,17 +71,12 @@ class Encoder(Placing):
 
     @per_subject
     def _nearest_placed(self, graph: Snapshot) -> csr_array:
-        return at_least(scale_columns(graph.derive(self._nearest), graph.derive(Taxonomy).has_parent), 1e-9)
+        return placed_only(graph, graph.derive(self._nearest))
 
     @per_subject
     def _further_votes(self, graph: Snapshot) -> dict[str, csr_array]:
-        taxonomy = graph.derive(Taxonomy)
-        tallies = {}
-        for name, temperature in TEMPERATURES.items():
-            voters = softened(graph.derive(self._nearest_placed), temperature)
-            tallies[f"{name}, under it"] = (voters @ taxonomy.ancestors).sorted_indices()
-            tallies[f"{name}, just under it"] = (voters @ taxonomy.parents).sorted_indices()
-        return tallies
+        nearest = graph.derive(self._nearest_placed)
+        return tallies(graph, {name: softened(nearest, temperature) for name, temperature in TEMPERATURES.items()})
 
     def _children(self, graph: Snapshot) -> Meanings:
         return self.reader.passages(graph.derive(ClassTexts)).summed(graph.derive(Taxonomy).children)

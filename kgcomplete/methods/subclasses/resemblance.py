@@ -6,6 +6,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.dissent import dissent
+from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, tallies, with_record
 from kgcomplete.methods.subclasses.placing import Placing, best_under
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.methods.subclasses.texts import ClassTexts, asked_texts
@@ -29,7 +30,6 @@ from kgcomplete.model.triples import Floats, Ids, Triples
 from kgcomplete.model.wording import listing
 
 _NEIGHBOURS = 30
-_QUOTED_NEIGHBOURS = 10
 _SEARCH_EFFORT = 5_000_000  # Classes × the holders of one word that are looked at. It keeps the search linear.
 
 
@@ -72,18 +72,12 @@ class Resemblance(Placing):
         if not alike:
             return None
         quoted = listing(f"'{word}'" for word in common)
-        others = listing(map(graph.label, alike))
-        under = "" if upper in alike else f", which {'are' if alike[1:] else 'is'} under {graph.label(upper)}"
         uses = [asked.of(c).used_by(c) for c in (lower, *alike)]
         sources = [used[word] for used in uses for word in common]
         evidence = [source for source in sources if source]
         evidence += [step for other in alike for step in taxonomy.path(other, upper)]
-        nearest = row_of(strongest(graph.derive(_nearest_placed)[[lower]], _QUOTED_NEIGHBOURS), 0)
-        agreeing = int(taxonomy.up[nearest][:, [upper]].sum())
-        text = f"It is described like {others}{under}: they share {quoted}."
-        if len(nearest) > 1:
-            text += f" Of the {len(nearest)} classes most like it, {agreeing} {'is' if agreeing == 1 else 'are'} there."
-        return Reason(text, tuple(dict.fromkeys(evidence)), agreeing / max(len(nearest), 1))
+        text = f"It is described like {named_with_place(graph, alike, upper)}: they share {quoted}."
+        return with_record(graph, Reason(text, tuple(evidence)), graph.derive(_nearest_placed)[[lower]], upper)
 
     def objections(self, graph: Snapshot, facts: Triples) -> list[Reason | None]:
         return dissent(graph, facts, graph.derive(_nearest_placed), of_classes=True)
@@ -132,8 +126,7 @@ def _holders(texts: ClassTexts) -> csr_array:
 
 @per_subject
 def _nearest_placed(graph: Snapshot) -> csr_array:
-    nearest = graph.derive(asked_texts).derive(nearest_classes)
-    return at_least(scale_columns(nearest, graph.derive(Taxonomy).has_parent), 1e-9)
+    return placed_only(graph, graph.derive(asked_texts).derive(nearest_classes))
 
 
 def _placed_by_head(graph: Snapshot) -> csr_array:
@@ -144,17 +137,12 @@ def _placed_by_head(graph: Snapshot) -> csr_array:
 @per_subject
 def _further_votes(graph: Snapshot) -> dict[str, csr_array]:
     """Similar classes, and those with the same head noun, vote for their ancestors and for their parents."""
-    taxonomy = graph.derive(Taxonomy)
     nearest = graph.derive(_nearest_placed)
     namesakes = graph.derive(asked_texts).head @ graph.derive(_placed_by_head)
     namesakes = ones_where(namesakes - diags_array(namesakes.diagonal()))
     namesakes = scale_rows(namesakes, 1 / (namesakes.sum(axis=1) + 1))
     voters = {"nearest": mean_rows(nearest.power(6)), "near": mean_rows(nearest.power(3)), "same head": namesakes}
-    tallies = {}
-    for name, weights in voters.items():
-        tallies[f"{name}, under it"] = (weights @ taxonomy.ancestors).sorted_indices()
-        tallies[f"{name}, just under it"] = (weights @ taxonomy.parents).sorted_indices()
-    return tallies
+    return tallies(graph, voters)
 
 
 def _cues(texts: ClassTexts) -> csr_array:
