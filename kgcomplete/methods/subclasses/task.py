@@ -202,6 +202,10 @@ def _properties(graph: Snapshot) -> Ids:
     properties = np.full(len(graph.terms), ANY, np.int32)
     ranked = sorted(np.unique(used[:, 1]).tolist(), key=lambda p: np.count_nonzero(used[:, 1] == p))
     properties[graph.classes] = ranked[-1] if ranked else graph.terms.id(SUBCLASS)
+    if ranked[-1:] == [graph.terms.id(term("skos:broader"))]:
+        # A thesaurus has classes too, such as that of its concepts, and they are not concepts.
+        true_classes = np.union1d(types[:, 2], graph.declared("rdfs:Class"))
+        properties[np.intersect1d(true_classes, graph.classes)] = graph.terms.id(SUBCLASS)
     for kind, predicate in ((term("owl:Class"), SUBCLASS), (term("skos:Concept"), term("skos:broader"))):
         if predicate in graph.settings.hierarchy_properties:
             properties[types[types[:, 2] == graph.terms.id(kind), 0]] = graph.terms.id(predicate)
