@@ -40,10 +40,13 @@ class Examined:
     def load(cls, generation: Generation, task: str) -> Self:
         """Empty for a run that examined nothing, or whose files were lost."""
         is_held = model_file(task) in generation.manifest.files
-        saved = generation.arrays(model_file(task), _PREFIX) if is_held else {}
-        if not saved:
+        return cls.from_arrays(generation.arrays(model_file(task), _PREFIX) if is_held else {})
+
+    @classmethod
+    def from_arrays(cls, saved: Arrays) -> Self:
+        columns = {name.removeprefix(_PREFIX): column for name, column in saved.items() if name.startswith(_PREFIX)}
+        if not columns:
             return cls([], np.empty((0, 3), np.int32), np.empty(0, np.float32), [], {})
-        columns = {name.removeprefix(_PREFIX): column for name, column in saved.items()}
         records, labels = json.loads(arrays.unpack(columns["texts"])[0])
         for record in records:
             record["triple"] = tuple(record["triple"])

@@ -13,7 +13,7 @@ from kgcomplete.methods.candidates import Candidates, Columns
 from kgcomplete.methods.task import Task
 from kgcomplete.model.matrices import at_least, entries, indicator, overlap, scale_rows
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids, Mask, Triples, TripleSet
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet
 
 #: How a fact stands to its question: a sibling class is the best rival; else it is the only answer; or one of several.
 BESIDE_A_SIBLING, ONLY_ANSWER, FURTHER_ANSWER = range(3)
@@ -32,8 +32,7 @@ class Cases(Columns):
     weights: Floats
     signals: Floats  # Cases × signals. None tells which relation or class it is, since rare is not wrong.
     standings: Ids
-    better: Candidates  # The answer to offer in its place, or else itself.
-    better_log_odds: Floats
+    better: Ids  # The object to offer in its place, or ANY.
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ class Comparer:
 
         better = self._better(scored.triples, own, rivalries)
         matrix = np.column_stack(signals).astype(np.float32)
-        return Cases(triples, planted, weights, matrix, standings, scored.take(better), log_odds[better])
+        return Cases(triples, planted, weights, matrix, standings, better)
 
     def _precedents(self, triples: Triples, is_stated: Mask) -> Floats:
         """The other facts that give the same answer, up to a few. Without any, the methods could hardly find it."""
@@ -130,8 +129,8 @@ class Comparer:
             return (self._uses_at_or_below[triples[:, 2]] - is_stated).clip(max=_WELL_KNOWN)
         return (entries(self._uses_by_relation, triples[:, 1], triples[:, 2]) - is_stated).clip(max=1)
 
-    def _better(self, triples: Triples, own: Floats, rivalries: _Rivalries) -> NDArray[np.intp]:
-        """For each case the row of its narrowest likely rival, or its own."""
+    def _better(self, triples: Triples, own: Floats, rivalries: _Rivalries) -> Ids:
+        """For each case its narrowest likely rival, or ANY."""
         is_only_answer = self._task.answer_counts(self._graph, asking_for_object(triples[: len(own)])) == 1
         # Among several answers, only a sibling can be told to take this one's place.
         replaces = rivalries.competes & (is_only_answer[rivalries.case] | rivalries.is_sibling)
@@ -143,8 +142,8 @@ class Comparer:
             offered = offered.take(~is_vague[triples[offered.rival, 2]])
         best_first = offered.take(np.lexsort((-offered.log_odds, -depths[triples[offered.rival, 2]])))
         cases, firsts = np.unique(best_first.case, return_index=True)
-        better = np.arange(len(own))
-        better[cases] = best_first.rival[firsts]
+        better = np.full(len(own), ANY, np.int32)
+        better[cases] = triples[best_first.rival[firsts], 2]
         return better
 
 

@@ -1,6 +1,7 @@
 """Hide, compare, rate, explain."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kgcomplete.learning.doubts.cases import Cases
 from kgcomplete.learning.doubts.folds import run_folds
@@ -41,7 +42,7 @@ def examine(predictor: Predictor, graph: Snapshot, options: Options) -> Examined
     return Examined(terms, facts, chances[row].astype(np.float32), raised, _labels(graph, raised))
 
 
-def _as_asserted(graph: Snapshot, facts: Triples) -> tuple[Triples, np.ndarray]:
+def _as_asserted(graph: Snapshot, facts: Triples) -> tuple[Triples, NDArray[np.intp]]:
     """The asserted triples that are one of these different facts or its mirror image, and the row of that fact."""
     different = TripleSet(facts)
     found = different.find(graph.unmirrored(graph.asserted))

@@ -109,4 +109,5 @@ class _Folds:
         origins = np.concatenate([stated, right[rows[kept]]])
         weights = np.concatenate([np.ones(len(stated), np.float32), weights[kept]])
         scored = ensemble.beside(rest, triples, rivals)
-        return self.comparer.cases(rest, scored, self.predictor.combiner.log_odds(scored), origins, weights)
+        log_odds = self.predictor.combiner.log_odds(scored)
+        return self.comparer.cases(rest, scored, log_odds, origins, weights)

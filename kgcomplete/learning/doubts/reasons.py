@@ -1,12 +1,13 @@
 """Why a fact is doubted: what speaks against it, and what for a better answer."""
 
-from scipy.special import expit
+import numpy as np
 
 from kgcomplete.learning.doubts.cases import Cases
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.base import Reason
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Triples
+from kgcomplete.model.triples import ANY, Triples, stack
+from kgcomplete.model.view import PLAUSIBLE
 
 
 def explained(predictor: Predictor, graph: Snapshot, cases: Cases) -> list[tuple[Reason | None, int]]:
@@ -14,7 +15,7 @@ def explained(predictor: Predictor, graph: Snapshot, cases: Cases) -> list[tuple
     told: list[tuple[Reason | None, int]] = []
     against = _objections(predictor, graph, cases.triples)
     in_favour = _for_better_answers(predictor, graph, cases)
-    for objection, support, better in zip(against, in_favour, cases.better.triples[:, 2].tolist(), strict=True):
+    for objection, support, better in zip(against, in_favour, cases.better.tolist(), strict=True):
         if not support:
             told.append((objection, ANY))
             continue
@@ -33,11 +34,14 @@ def _objections(predictor: Predictor, graph: Snapshot, facts: Triples) -> list[R
 
 
 def _for_better_answers(predictor: Predictor, graph: Snapshot, cases: Cases) -> list[Reason | None]:
-    task = predictor.ensemble.task
     reasons: list[Reason | None] = [None] * len(cases.triples)
-    [rows] = (~task.holds(graph, cases.better.triples)).nonzero()
-    found = predictor.reasons(graph, cases.better.take(rows), expit(cases.better_log_odds[rows], dtype=float))
-    for row, why in zip(rows.tolist(), found, strict=True):
+    rows = np.flatnonzero(cases.better != ANY)
+    answers = stack(cases.triples[rows, 0], cases.triples[rows, 1], cases.better[rows])
+    is_new = ~predictor.ensemble.task.holds(graph, answers)
+    if not is_new.any():
+        return reasons
+    found = predictor.reasons(graph, predictor.candidates(graph, answers[is_new]), np.full(is_new.sum(), PLAUSIBLE))
+    for row, why in zip(rows[is_new].tolist(), found, strict=True):
         if why and tuple(cases.triples[row].tolist()) not in why[1].evidence:
             reasons[row] = why[1]
     return reasons

@@ -14,7 +14,7 @@ from kgcomplete.model.triples import Ids, IdTriple
 
 _FEWEST_PEERS = 4
 _UNUSUAL = 0.2  # What holds of no more than this share of the peers is worth an objection,
-_NEARLY_ALL = 0.85  # and so is lacking what this share have.
+_NEARLY_ALL = 0.95  # and so is lacking what this share have.
 _MOST_TRAITS = 40  # Of one thing, that are compared.
 _LARGEST_GROUP = 20_000
 _QUOTED = 2
@@ -41,7 +41,7 @@ class _Customs:
         has_step = indicator(link_slots[:, 0], link_slots[:, 1], steps.slots_from.shape)
         self.held = hstack([graph.types, has_step], format="csr")
         self.counts = csr_array(has_step.T @ self.held)
-        usual = at_least(scale_rows(self.counts, 1 / (steps.slot_count - 1).clip(min=_FEWEST_PEERS)), _NEARLY_ALL)
+        usual = at_least(scale_rows(self.counts, 1 / steps.slot_count.clip(min=1)), _NEARLY_ALL)
         self.usual = ones_where(usual)
 
 
