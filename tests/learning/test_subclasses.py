@@ -95,6 +95,15 @@ def test_what_is_worth_scoring(kb, more, sensible):
     assert TASK.is_sensible(graph, graph.terms.encode([(X("C"), SUBCLASS, X("B"))])).tolist() == [sensible]
 
 
+def test_a_thesauruss_own_classes_are_not_concepts(kb):
+    load(
+        kb, ":optics a :Topic; skos:broader :physics . :physics a :Topic . :Topic a rdfs:Class . :Facet a rdfs:Class ."
+    )
+    graph = kb.generation.snapshot
+    asked = {graph.terms[s]: graph.terms[p] for s, p, _ in TASK.questions(graph)}
+    assert asked == {X("optics"): BROADER, X("physics"): BROADER, X("Topic"): SUBCLASS, X("Facet"): SUBCLASS}
+
+
 def test_each_class_is_asked_about_in_its_own_property(kb):
     load(
         kb,
