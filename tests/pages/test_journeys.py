@@ -190,3 +190,14 @@ def test_data_stays_text_and_fits_a_phone(visit, server, served):
             width: document.documentElement.scrollWidth })""")
         assert (found["added"], found["foreign"], found["width"]) == (0, 0, 340), address
         assert address in ordinary or MARKUP in found["text"] or "<b>awkward.ttl" in found["text"], address
+
+
+def test_a_doubted_fact_is_given_a_better_object(visit, server, served):
+    page = visit(server.link)
+    page.goto("/doubted")
+    page.get_by_role("button", name="Should be").first.click()
+    page.get_by_role("link", name="that of decisions").click()
+    [review] = served.generation.reviews
+    expect(page.locator(".decided li")).to_contain_text(f"in favour of {served.generation.label(review.instead)}")
+    page.locator(".decided").get_by_role("button", name="Undo").click()
+    expect(page.locator(".decided li")).to_have_count(0)
