@@ -4,4 +4,4 @@ resources: [volumes.yaml, server.yaml, complete.yaml]
 images:
   - name: kgcomplete
     newName: registry.example.org/kgcomplete # Where you pushed the image.
-    newTag: 0.1.0
+    newTag: 0.2.0

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from dataclasses import fields
@@ -217,9 +218,10 @@ sys.exit(" ".join({{"numpy", "rdflib", "torch"}} & sys.modules.keys()) or 0)
 
 def test_the_reference_is_the_real_help(run, request):
     """To rewrite it, delete docs/cli.md and run this test."""
-    sections = ["# Command line\n\nThis page is the output of `--help`."]
+    sections = ["# Command line\n\nThis is the output of `--help`, without that option and [`--store`](store.md)."]
     for command in [], *([name] for name in COMMANDS):
         text = run(*command, "--help").stdout.replace("Usage: main", "Usage: kgcomplete")
+        text = re.sub(r"  (--store DIR +The store|-h, --help).*\n( {8,}\S.*\n)*", "", text).removesuffix("\nOptions:\n")
         sections.append(f"## {' '.join(command) or 'kgcomplete'}\n\n```\n{text}```")
     page, expected = DOCS / "cli.md", "\n\n".join(sections) + "\n"
     if not page.exists():
