@@ -6,6 +6,8 @@ import pytest
 import kgcomplete
 from kgcomplete.answering.models import trained
 from kgcomplete.api.doubts import select
+from kgcomplete.learning.doubts import folds
+from kgcomplete.learning.doubts.examine import examine
 from kgcomplete.learning.doubts.mistakes import Mistakes
 from kgcomplete.learning.learn import learn
 from kgcomplete.methods.links.objections import objection
@@ -108,3 +110,11 @@ def test_a_wrong_fact_is_no_evidence_in_training(generation):
     facts = graph.terms.decode(task_named("subclasses").facts(graph))
     reviews = [Review(fact, "wrong", "me", "2026-01-01") for fact in facts[3:]]
     assert "there are 3" in learn("subclasses", graph, Options(), reviews).report.summary
+
+
+def test_of_very_many_classes_the_least_supported_are_examined(generation, monkeypatch):
+    monkeypatch.setattr(folds, "_ALWAYS_COMPARED", 0)
+    predictor, graph = trained(generation, "types")
+    examined = examine(predictor, graph, Options(effort="quick"))
+    assert len(examined.facts) < len(task_named("types").facts(graph)) / 3
+    assert {doubt.triple for doubt in examined.raised[:3]} >= {fact for fact in MISTAKES if fact[1] == TYPE}

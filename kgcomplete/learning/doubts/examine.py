@@ -26,7 +26,8 @@ def examine(predictor: Predictor, graph: Snapshot, options: Options) -> Examined
     cases = run_folds(predictor, graph, options)
     if cases is None or min(cases.planted.sum(), (~cases.planted).sum()) < _FEWEST_CASES:
         return None
-    chances = chances_of_being_wrong(predictor.ensemble.task, cases, options.seed)
+    task = predictor.ensemble.task
+    chances = chances_of_being_wrong(task, cases, len(task.facts(graph)), options.seed)
     stated = cases.take(~cases.planted)
     rows = np.argsort(-chances, kind="stable")[:_MOST_RAISED]
     rows = rows[chances[rows].round(2) >= WORTH_RAISING]

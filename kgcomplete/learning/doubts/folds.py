@@ -4,6 +4,7 @@ Once a fact is hidden without a trace, the graph is just what it would be had a 
 then hidden. So mistakes are planted by asking about them, and never enter the graph.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -19,13 +20,14 @@ from kgcomplete.methods.task import Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Mask, Triples, distinct
+from kgcomplete.model.triples import Floats, Mask, Triples, distinct
 
 _FEWEST_FOLDS, _MOST_FOLDS, _QUICK_FOLDS = 4, 8, 3
 _RIVALS = 3  # From each method.
 _MOST_PLANTED_ON = 6000  # Facts that get mistakes in their place,
 _BESIDE = 0.4  # and for each of them, those that stay and get mistakes beside them.
 _FACTS_AT_ONCE = 4000
+_ALWAYS_COMPARED, _LEAST_COMPARED_SHARE = 12_000, 0.25
 
 
 def run_folds(predictor: Predictor, graph: Snapshot, options: Options) -> Cases | None:
@@ -81,33 +83,43 @@ class _Folds:
         is_examined = is_hidden & ~task.holds(rest, facts)
         rows = np.flatnonzero(is_examined | (is_planted_on & ~is_hidden))
         rows = rows[np.lexsort(facts[rows, :2].T)]
-        return [
-            self._cases(ensemble, rest, facts[batch], is_examined[batch], is_planted_on[batch], random)
-            for batch in np.array_split(rows, 1 + len(rows) // _FACTS_AT_ONCE)
-            if is_examined[batch].any()
-        ]
+        cases = []
+        for batch in np.array_split(rows, 1 + len(rows) // _FACTS_AT_ONCE):
+            if is_examined[batch].any():
+                stated, right = facts[batch[is_examined[batch]]], facts[batch[is_planted_on[batch]]]
+                cases.append(self._cases(ensemble, rest, stated, right, random))
+        return cases
 
     def _cases(
-        self,
-        ensemble: Ensemble,
-        rest: Snapshot,
-        facts: Triples,
-        is_examined: Mask,
-        is_planted_on: Mask,
-        random: np.random.Generator,
+        self, ensemble: Ensemble, rest: Snapshot, stated: Triples, right: Triples, random: np.random.Generator
     ) -> Cases:
+        """The `stated` facts, and mistakes that are made from the `right` ones."""
         task, graph = ensemble.task, self.graph
-        rivals = ensemble.propose(rest, distinct(asking_for_object(facts)), _RIVALS)
-        right = facts[is_planted_on]
+        is_suspect = self._screen(ensemble, rest, stated)
+        stated = stated[is_suspect(stated)]
+        rivals = ensemble.propose(rest, distinct(asking_for_object(np.concatenate([stated, right]))), _RIVALS)
+
         rows, planted, weights = self.mistakes.made_from(right, rivals[~task.holds(graph, rivals)], random)
         # People go wrong once in a question, and not once for each of its answers.
         weights /= task.answer_counts(graph, asking_for_object(planted)).clip(min=1)
         kept = ~task.holds(graph, planted) & task.is_sensible(rest, planted)
+        if kept.any():
+            kept[kept] = is_suspect(planted[kept])
 
-        stated = facts[is_examined]
         triples = np.concatenate([stated, planted[kept]])
         origins = np.concatenate([stated, right[rows[kept]]])
         weights = np.concatenate([np.ones(len(stated), np.float32), weights[kept]])
         scored = ensemble.beside(rest, triples, rivals)
-        log_odds = self.predictor.combiner.log_odds(scored)
-        return self.comparer.cases(rest, scored, log_odds, origins, weights)
+        return self.comparer.cases(rest, scored, self.predictor.combiner.log_odds(scored), origins, weights)
+
+    def _screen(self, ensemble: Ensemble, rest: Snapshot, stated: Triples) -> Callable[[Triples], Mask]:
+        """Finding a class's rivals is most of the work, so of very many facts only the least supported get any."""
+        share = max(_ALWAYS_COMPARED / len(self.facts), _LEAST_COMPARED_SHARE)
+        if share >= 1 or not ensemble.task.answers_are_classes:
+            return lambda triples: np.ones(len(triples), bool)
+
+        def support(triples: Triples) -> Floats:
+            return self.predictor.combiner.log_odds(ensemble.beside(rest, triples, triples[:0]))
+
+        bar = np.quantile(support(stated), share)
+        return lambda triples: support(triples) <= bar

@@ -31,13 +31,12 @@ _FOR_CLASSES = _Caution(600, {BESIDE_A_SIBLING: 0.5, ONLY_ANSWER: 0.5, FURTHER_A
 _FOR_LINKS = _Caution(300, {ONLY_ANSWER: 2, FURTHER_ANSWER: 2})
 
 
-def chances_of_being_wrong(task: Task, cases: Cases, seed: int) -> Doubles:
+def chances_of_being_wrong(task: Task, cases: Cases, fact_count: int, seed: int) -> Doubles:
     """Of the stated cases. How many are wrong is estimated apart for each standing, as each has its own mistakes."""
     caution = _FOR_CLASSES if task.answers_are_classes else _FOR_LINKS
     planted = cases.planted
-    stated_count = int((~planted).sum())
     weights = cases.weights.copy()
-    weights[planted] *= _PLANTED_SHARE * stated_count / weights[planted].sum()
+    weights[planted] *= _PLANTED_SHARE * fact_count / weights[planted].sum()
     ones = np.ones_like(weights)
     zeros = np.zeros_like(weights)
     folds = cases.triples[:, 0] % FOLDS
@@ -49,7 +48,7 @@ def chances_of_being_wrong(task: Task, cases: Cases, seed: int) -> Doubles:
         exposure=ones,
         missing=_NONE_UNPLANTED * ones,
         local_missing=zeros,
-        cases=stated_count,
+        cases=fact_count,
     )
     length = min(caution.most_updates / examples.updates, 0.5)
     first = Network.untrained(cases.signals, seed).trained(examples, length, seed)
