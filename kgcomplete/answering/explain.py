@@ -57,7 +57,8 @@ def explain(generation: Generation, triple: Triple) -> Explanation:
         return _not_guessed(generation, triple)
     if found.is_direct_guess:
         try:
-            return replace(found, contributions=_weigh(generation, triple)[1])
+            _, contributions = _weigh(generation, triple)
+            return replace(found, contributions=contributions)
         except RequestError as error:  # The stored reason needs no model.
             return replace(found, summary=f"{found.summary} ({error})")
     return found
@@ -65,9 +66,9 @@ def explain(generation: Generation, triple: Triple) -> Explanation:
 
 def recorded(generation: Generation, triple: Triple) -> Explanation | None:
     """What the store says of a triple without asking the models, which take seconds to load."""
-    review = next((review for review in generation.reviews if review.triple == triple), None)
+    review = generation.review_by_triple.get(triple)
     found = _known(generation, triple, review) or _considered(generation, triple, review)
-    return found and replace(found, review=review)
+    return replace(found, review=review) if found else None
 
 
 def _known(generation: Generation, triple: Triple, review: Review | None) -> Explanation | None:
@@ -75,19 +76,25 @@ def _known(generation: Generation, triple: Triple, review: Review | None) -> Exp
     ids = graph.terms.encode([triple])
     if graph.derive(_asserted).contains(ids)[0]:
         sources = tuple(PurePath(name).name for name in generation.sources_of(triple))
-        summary = f"Stated in {', '.join(sources)}." if sources or not review else decided(review)
+        summary = decided(review) if review and not sources else f"Stated in {', '.join(sources)}."
         return Explanation(triple, "asserted", summary, 1.0, sources)
     if graph.known.contains(ids)[0]:
         return Explanation(triple, "entailed", "Follows from the sources.", 1.0, proof=prove(graph, triple))
     classifies = triple[1] in (*graph.settings.type_properties, *graph.settings.hierarchy_properties)
-    if classifies and not generation.inferences.get(triple) and (facts := grounds(graph, [triple]).get(triple)):
-        steps = tuple(Proof(fact, ASSERTED_RULE, text=sentence(graph, fact)) for fact in sorted(facts))
-        proof = Proof(
-            triple, "hierarchy", steps, sentence(graph, triple), "what is under a class is under those above it"
-        )
-        summary = "The hierarchy implies it, so it is not guessed. A query finds it by a property path."
-        return Explanation(triple, "implied", summary, 1.0, proof=proof)
+    if classifies and not generation.inferences.get(triple):
+        return _implied_by_hierarchy(graph, triple)
     return None
+
+
+def _implied_by_hierarchy(graph: Snapshot, triple: Triple) -> Explanation | None:
+    """Deduction does not climb a hierarchy of skos:broader or wdt:P279, since these are not declared transitive."""
+    facts = grounds(graph, [triple]).get(triple)
+    if not facts:
+        return None
+    steps = tuple(Proof(fact, ASSERTED_RULE, text=sentence(graph, fact)) for fact in sorted(facts))
+    proof = Proof(triple, "hierarchy", steps, sentence(graph, triple), "what is under a class is under those above it")
+    summary = "The hierarchy implies it, so it is not guessed. A query finds it by a property path."
+    return Explanation(triple, "implied", summary, 1.0, proof=proof)
 
 
 def _considered(generation: Generation, triple: Triple, review: Review | None) -> Explanation | None:
@@ -113,8 +120,9 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
             return Explanation(triple, "refused", why)
         check_question(generation, triple)
         supposed = Inference(triple, 0.5, task="", method="", reason="", evidence=(), run="")
-        if objections := admit(generation.snapshot, [supposed], generation.reviews)[1]:
-            return Explanation(triple, "refused", objections[0].why)
+        _, refusals = admit(graph, [supposed], generation.reviews)
+        if refusals:
+            return Explanation(triple, "refused", refusals[0].why)
         confidence, parts = _weigh(generation, triple)
     except RequestError as error:
         return Explanation(triple, "not guessed", str(error))
@@ -129,11 +137,13 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
 
 
 def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contribution, ...]]:
+    """The models' confidence in a triple, and what each method adds to it."""
     from kgcomplete.answering.models import trained
 
     predictor, graph = trained(generation, task_for(triple[1], generation.settings))
     ids = graph.unmirrored(graph.terms.encode([triple]))
-    weights, parts = predictor.contributions(predictor.candidates(graph, ids))[0].tolist(), []
+    weights = predictor.contributions(predictor.candidates(graph, ids))[0].tolist()
+    parts = []
     for (name, method), weight in zip(predictor.ensemble.methods.items(), weights, strict=True):
         reason = method.explain(graph, ids)[0] if weight > 0 else None
         evidence = tuple(graph.terms.decode(reason.evidence)) if reason else ()

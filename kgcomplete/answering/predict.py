@@ -8,6 +8,7 @@ from itertools import chain, pairwise
 from typing import TypeAlias
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from kgcomplete.answering.models import trained
 from kgcomplete.deduction.guards import Guards
@@ -27,6 +28,7 @@ from kgcomplete.store.generation import Generation
 Question: TypeAlias = tuple[Term | None, Term, Term | None]
 
 MOST_ANSWERS = 100_000
+_SUBJECT, _OBJECT = 0, 2
 _ANSWERS_AT_ONCE = 50_000
 _WORTH_CHECKING = 0.05  # An answer with less confidence is as good as ruled out already.
 
@@ -42,18 +44,20 @@ def predict(generation: Generation, questions: Sequence[Question], top: int) -> 
     """For each question the best new answers, best first. One without an open place gets its own confidence."""
     if not 1 <= top <= MOST_ANSWERS:
         raise LimitError(f"Ask for between 1 and {MOST_ANSWERS:,} answers.")
-    alike = defaultdict(list)
+    by_kind = defaultdict(list)
     for number, (subject, predicate, value) in enumerate(questions):
         check_question(generation, (subject, predicate, value))
-        alike[task_for(predicate, generation.settings), subject is None, value is None].append(number)
+        kind = task_for(predicate, generation.settings), subject is None, value is None
+        by_kind[kind].append(number)
 
     size = 1 + _ANSWERS_AT_ONCE // max(top, 50)
     batches, jobs = [], []
-    for (task, *_), numbers in alike.items():
+    for (task, *_), numbers in by_kind.items():
         for start in range(0, len(numbers), size):
             batches.append(numbers[start : start + size])
             asked = [questions[number] for number in batches[-1]]
-            jobs.append(partial(_answer, generation, *trained(generation, task), asked, top))
+            predictor, graph = trained(generation, task)
+            jobs.append(partial(_answer, generation, predictor, graph, asked, top))
 
     answers: dict[int, list[Prediction]] = {}
     for numbers, found in zip(batches, run_parallel(jobs), strict=True):
@@ -74,7 +78,10 @@ def with_reasons(generation: Generation, answers: list[list[Prediction]]) -> lis
         predictor, graph = trained(generation, task)
         candidates = predictor.candidates(graph, graph.unmirrored(graph.terms.encode(confidences)))
         found = predictor.reasons(graph, candidates, np.array(list(confidences.values())))
-        reasons |= {triple: why[1].text for triple, why in zip(confidences, found, strict=True) if why}
+        for triple, method_and_reason in zip(confidences, found, strict=True):
+            if method_and_reason:
+                _, reason = method_and_reason
+                reasons[triple] = reason.text
     return [[replace(answer, reason=reasons.get(answer.triple)) for answer in some] for some in answers]
 
 
@@ -91,7 +98,8 @@ def check_question(generation: Generation, question: Question) -> None:
     task = task_for(predicate, generation.settings)
     if task == "links" and graph.terms.id(predicate) not in graph.derive(_relations):
         raise RequestError(f"{graph.label(graph.terms.id(predicate))} is not a relation that the graph has links of.")
-    for term in {"types": [value], "subclasses": [subject, value]}.get(task, []):
+    must_be_classes = {"types": [value], "subclasses": [subject, value]}
+    for term in must_be_classes.get(task, []):
         if term and graph.terms.id(term) not in graph.derive(_classes):
             raise RequestError(f"{graph.label(graph.terms.id(term))} is not a class.")
 
@@ -119,35 +127,41 @@ def _answer(
     """The questions all have the same open place, or none."""
     ensemble = predictor.ensemble
     asked = graph.terms.encode((s or "", p, o or "") for s, p, o in questions)
-    is_open = asked[0] == ANY
-    if is_open.any():
+    has_open_place = (asked[0] == ANY).any()
+    if has_open_place:
         triples, numbers = _candidates(predictor, graph, asked, top)
     else:
         triples, numbers = asked, np.arange(len(asked))
     allowed = ~forbidden(graph, triples, generation.reviews)
     known = graph.known.contains(triples) | ensemble.task.holds(graph, graph.unmirrored(triples))
-    confidence, new = known.astype(float), allowed & ~known
+    new = allowed & ~known
+    confidence = known.astype(float)
     confidence[new] = predictor.confidence(graph, graph.unmirrored(triples[new]))
     if ensemble.task.answers_are_classes:
         # A class is at least as likely as any class below it.
         stored = map(generation.inferences.get, graph.terms.decode(triples))
-        raised = np.array([guess.confidence if guess and guess.follows_from else 0 for guess in stored])
-        confidence = np.maximum(confidence, raised)
-    tempting = np.flatnonzero(new & (confidence >= _WORTH_CHECKING))
-    confidence[tempting[_clashing(graph, triples[tempting])]] = 0
+        inherited = np.array([guess.confidence if guess and guess.follows_from else 0 for guess in stored])
+        confidence = np.maximum(confidence, inherited)
+    checked = np.flatnonzero(new & (confidence >= _WORTH_CHECKING))
+    confidence[checked[_clashing(graph, triples[checked])]] = 0
 
-    listed = np.flatnonzero(new if is_open.any() else new | known)
+    listed = np.flatnonzero(new if has_open_place else new | known)
     listed = listed[np.lexsort((-confidence[listed], numbers[listed]))]
     bounds = np.searchsorted(numbers[listed], np.arange(len(asked) + 1)).tolist()
-    best = (listed[start:end][:top] for start, end in pairwise(bounds))
-    return [list(map(Prediction, graph.terms.decode(triples[rows]), confidence[rows].tolist())) for rows in best]
+    answers = []
+    for start, end in pairwise(bounds):
+        best = listed[start:end][:top]
+        answers.append(list(map(Prediction, graph.terms.decode(triples[best]), confidence[best].tolist())))
+    return answers
 
 
 def _clashing(graph: Snapshot, triples: Triples) -> list[int]:
     """The rows that contradict what is known."""
-    if not len(triples) or not (supposer := graph.derive(_supposer)):
+    supposer = graph.derive(_supposer) if len(triples) else None
+    if not supposer:
         return []
-    return list(supposer.alone(supposer.theory.pack(triples))[1])
+    _, conflicts = supposer.alone(supposer.theory.pack(triples))
+    return list(conflicts)
 
 
 def _supposer(graph: Snapshot) -> Supposer | None:
@@ -156,19 +170,35 @@ def _supposer(graph: Snapshot) -> Supposer | None:
 
 
 def _candidates(predictor: Predictor, graph: Snapshot, asked: Triples, top: int) -> tuple[Triples, np.ndarray]:
-    """Possible answers, each with the number of its question."""
-    mirror = np.array([graph.mirrors.get(p, p) for p in asked[:, 1].tolist()], np.int32)
-    turned, place = mirror != asked[:, 1], 0 if asked[0, 0] == ANY else 2
+    """Possible answers, each with the number of its question.
+
+    The models know only one of two inverse properties, so a question about the other is put to them backwards.
+    """
+    open_place = _SUBJECT if asked[0, _SUBJECT] == ANY else _OBJECT
+    learned = np.array([graph.mirrors.get(p, p) for p in asked[:, 1].tolist()], np.int32)
+    is_backwards = learned != asked[:, 1]
+    posed = np.where(is_backwards[:, None], asked[:, ::-1], asked)
+    posed[:, 1] = learned
+
     answers, numbers = [asked[:0]], [np.empty(0, np.intp)]
-    for rows, end in ((np.flatnonzero(~turned), place), (np.flatnonzero(turned), 2 - place)):
+    for rows in np.flatnonzero(~is_backwards), np.flatnonzero(is_backwards):
         if len(rows):
-            posed = asked[rows] if end == place else asked[rows, ::-1]
-            posed[:, 1] = mirror[rows]
-            different = TripleSet(posed)
-            found = predictor.ensemble.propose(graph, different.triples, max(top, predictor.ensemble.plan.top))
-            owner = different.find(np.where(np.arange(3) == end, ANY, found))
-            pairs = indicator(owner[owner >= 0], found[owner >= 0, end], (len(different), graph.size))
-            each, values = pairs[different.find(posed)].nonzero()
-            answers.append(np.where(np.arange(3) == place, values[:, None], asked[rows[each]]).astype(np.int32))
-            numbers.append(rows[each])
+            questions, values = _proposed(predictor, graph, posed[rows], top).nonzero()
+            filled = asked[rows[questions]]
+            filled[:, open_place] = values
+            answers.append(filled)
+            numbers.append(rows[questions])
     return np.concatenate(answers), np.concatenate(numbers)
+
+
+def _proposed(predictor: Predictor, graph: Snapshot, questions: Triples, top: int) -> csr_array:
+    """From each question to the terms that the methods propose for its open place, which is the same in all."""
+    open_place = _SUBJECT if questions[0, _SUBJECT] == ANY else _OBJECT
+    distinct = TripleSet(questions)
+    found = predictor.ensemble.propose(graph, distinct.triples, max(top, predictor.ensemble.plan.top))
+    reopened = found.copy()
+    reopened[:, open_place] = ANY
+    owners = distinct.find(reopened)
+    was_asked = owners >= 0
+    proposed = indicator(owners[was_asked], found[was_asked, open_place], (len(distinct), graph.size))
+    return csr_array(proposed[distinct.find(questions)])

@@ -26,5 +26,6 @@ def evaluations(
         raise RequestError(
             "Against a later release the stored guesses are scored, so 'how' and 'methods' do not apply."
         )
-    documents = reading.read(*(Path(path).expanduser() for path in later), prefixes=generation.prefixes)
+    lenders = reading.Lenders(stored={source.name: source.prefixes for source in generation.sources})
+    documents = reading.read(*(Path(path).expanduser() for path in later), lenders=lenders)
     return against(generation, list(methods), documents, options.seed)

@@ -30,7 +30,7 @@ def _lines(generation: Generation, found: Explanation) -> list[str]:
     for part in found.contributions:
         lines += [f"  {part.weight:+.2f} {part.method:<11} {part.reason or ''}".rstrip()]
         lines += [line(triple, 22) for triple in part.evidence]
-    premise = found.guess and found.guess.follows_from
+    premise = found.guess.follows_from if found.guess else None
     related = {
         "It follows from the guess:": (premise,) if premise else (),
         "It displaced:" if found.status == "guessed" else "It was displaced by:": found.rivals,

@@ -29,12 +29,14 @@ class _ViewStore(SimpleMemory):
 
     def __init__(self, generation: Generation, view: View) -> None:
         super().__init__()
-        self._generation, self._view = generation, view
+        self._generation = generation
+        self._view = view
 
     def triples(self, triple_pattern: Any, context: Any = None) -> Iterator[Any]:
         try:
             pattern: list[Any] = [None if node is None else _to_oxigraph(node) for node in triple_pattern]
-            database, graphs = self._generation.database, self._generation.default_graphs(self._view)
+            database = self._generation.database
+            graphs = self._generation.default_graphs(self._view)
             found = [database.quads_for_pattern(pattern[0], pattern[1], pattern[2], graph) for graph in graphs]
         except (TypeError, ValueError):  # Nothing matches a literal as the subject, or a bad IRI.
             return

@@ -13,7 +13,7 @@ from kgcomplete.model.errors import RequestError
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.terms import Term, Triple, is_resource
 from kgcomplete.model.triples import Mask
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.store.generation import Generation
@@ -23,9 +23,10 @@ from kgcomplete.store.inferences import Filters
 _RULE = re.compile(r"the rule '(if .+?, then .+?)' holds in ([\d,]+) of ([\d,]+) cases checked")
 _NEAR_CERTAIN = 0.9
 _SMALLEST_GROUP = 3
-_BEST_THERE_IS = 10
+_SHOWN_BELOW_THRESHOLD = 10
 _AS_SURE = 0.05  # A difference in confidence that does not make a wider class worth a line.
-_NEARLY_ALL, _FEWEST_TO_TELL = 0.95, 100
+_NEARLY_ALL = 0.95
+_FEWEST_UNDER_A_TOP_CLASS = 100
 
 
 class Rated(Protocol):
@@ -69,7 +70,8 @@ def listing(generation: Generation, about: Term | None, task: str | None, lowest
 
     guesses = chosen(lowest)
     if not guesses:
-        return Listing(list(chosen(None, limit=20 * _BEST_THERE_IS)[:_BEST_THERE_IS]), is_below_threshold=True)
+        best = chosen(None, limit=20 * _SHOWN_BELOW_THRESHOLD)  # Most of them may be left out as too wide.
+        return Listing(list(best[:_SHOWN_BELOW_THRESHOLD]), is_below_threshold=True)
     listed = {guess.triple for guess in guesses}
     whole = [group for group in generation.derive(groups) if all(guess.triple in listed for guess in group.guesses)]
     grouped = {guess.triple for group in whole for guess in group.guesses}
@@ -80,37 +82,54 @@ def listing(generation: Generation, about: Term | None, task: str | None, lowest
 def narrowest(graph: Snapshot, rated: Sequence[R]) -> list[R]:
     """Without a class beside a narrower one that is plausible or as sure, or one that nearly everything is under."""
     classifying = {*graph.settings.type_properties, *graph.settings.hierarchy_properties}
-    placements = [each for each in rated if each.triple[1] in classifying]
+    placements = [each for each in rated if each.triple[1] in classifying and is_resource(each.triple[2])]
     if not placements:
         return list(rated)
-    from_below: dict[tuple[Term, Term, int], float] = {}
+    best_narrower: dict[tuple[Term, Term, int], float] = {}
     for each in placements:
         subject, predicate, kind = each.triple
         for wider in row_of(graph.strict_ancestors, graph.terms.id(kind)).tolist():
-            from_below[subject, predicate, wider] = max(each.confidence, from_below.get((subject, predicate, wider), 0))
-    is_universal = graph.derive(_universal_classes)
+            key = subject, predicate, wider
+            best_narrower[key] = max(each.confidence, best_narrower.get(key, 0))
 
-    def is_useful(each: R) -> bool:
+    too_wide = set()
+    for each in placements:
         subject, predicate, kind = each.triple
-        if predicate not in classifying:
-            return True
-        narrower = from_below.get((subject, predicate, graph.terms.id(kind)))
+        narrower = best_narrower.get((subject, predicate, graph.terms.id(kind)))
         is_covered = narrower is not None and narrower >= min(PLAUSIBLE, each.confidence - _AS_SURE)
-        return not is_covered and not is_universal[graph.terms.id(kind)]
+        trivial = _trivial_types if predicate in graph.settings.type_properties else _top_classes
+        if is_covered or graph.derive(trivial)[graph.terms.id(kind)]:
+            too_wide.add(each.triple)
+    return [each for each in rated if each.triple not in too_wide]
 
-    return list(filter(is_useful, rated))
 
-
-def _universal_classes(graph: Snapshot) -> Mask:
-    """Those above nearly all other classes, such as "entity"."""
+def _top_classes(graph: Snapshot) -> Mask:
+    """Those above nearly all other classes of the hierarchy, such as "entity"."""
     descendants = np.bincount(graph.ancestors.indices, minlength=graph.size)
     placed = np.count_nonzero(np.diff(graph.ancestors.indptr))
-    return descendants >= max(_NEARLY_ALL * placed, _FEWEST_TO_TELL)
+    return descendants >= max(_NEARLY_ALL * placed, _FEWEST_UNDER_A_TOP_CLASS)
+
+
+def _trivial_types(graph: Snapshot) -> Mask:
+    """The top classes that also hold nearly all typed things. Many may be in classes outside the hierarchy."""
+    is_top = graph.derive(_top_classes)
+    if not is_top.any():
+        return is_top
+    typed = len(np.unique(graph.type_facts[:, 0]))
+    return is_top & (graph.class_sizes >= _NEARLY_ALL * typed)
 
 
 def _without_mirror_images(guesses: list[Inference]) -> list[Inference]:
-    """A consequence that only says its guess backwards."""
-    return [guess for guess in guesses if not guess.follows_from or guess.follows_from[::2] != guess.triple[::-2]]
+    """Without a consequence that only says a listed guess backwards."""
+    listed = {guess.triple for guess in guesses}
+
+    def is_mirror_image(guess: Inference) -> bool:
+        if not guess.follows_from or guess.follows_from not in listed:
+            return False
+        subject, _, value = guess.follows_from
+        return (guess.triple[0], guess.triple[2]) == (value, subject)
+
+    return [guess for guess in guesses if not is_mirror_image(guess)]
 
 
 def groups(generation: Generation) -> list[Group]:

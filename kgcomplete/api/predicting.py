@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import cache, partial
+from itertools import chain, islice
 from typing import TypeAlias
 
 import numpy as np
@@ -24,7 +25,8 @@ def predictions(generation: Generation, asked: Sequence[Asked], top: int, strict
     posed: dict[Asked, list[Question]] = {}
     for texts in dict.fromkeys(asked):
         try:
-            posed[texts] = _questions(generation, *(None if _is_open(text) else term(text) for text in texts))
+            subject, predicate, value = (None if _is_open(text) else term(text) for text in texts)
+            posed[texts] = _questions(generation, subject, predicate, value)
         except RequestError as error:
             if strict:
                 raise
@@ -33,7 +35,7 @@ def predictions(generation: Generation, asked: Sequence[Asked], top: int, strict
     found = iter(predict(generation, [question for questions in posed.values() for question in questions], top))
     answers: dict[Asked, list[Prediction]] = {}
     for texts, questions in posed.items():
-        answers[texts] = [prediction for _ in questions for prediction in next(found)]
+        answers[texts] = list(chain.from_iterable(islice(found, len(questions))))
         if _is_open(texts[1]):
             new = [prediction for prediction in answers[texts] if prediction.confidence < 1]
             answers[texts] = sorted(new, key=lambda prediction: -prediction.confidence)[:top]
@@ -62,10 +64,13 @@ def _questions(
 
 def _properties(generation: Generation, subject: Term | None, object: Term | None) -> list[Term]:
     """Those that the graph uses and that could join these two."""
-    graph, facts = generation.snapshot, {"links": generation.snapshot.links}
+    graph = generation.snapshot
+    facts = {"links": graph.links}
     from_class, to_class = np.isin(graph.terms.ids([subject or "", object or ""]), graph.classes)
-    if to_class:
-        facts |= {"subclasses": graph.hierarchy_facts} if from_class else {"types": graph.type_facts}
+    if to_class and from_class:
+        facts["subclasses"] = graph.hierarchy_facts
+    elif to_class:
+        facts["types"] = graph.type_facts
     if not generation.runs:
         raise RequestError("Nothing was learned yet. Run 'kgcomplete complete'.")
     learned = [task for task in facts if task in generation.runs and generation.runs[task].report.basis]

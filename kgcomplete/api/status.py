@@ -27,7 +27,8 @@ class Outcome:
     run: Run
 
     def __repr__(self) -> str:
-        head, report = f"{self.task} ({self.run.seconds:.1f} s): ", self.run.report
+        head = f"{self.task} ({self.run.seconds:.1f} s): "
+        report = self.run.report
         if not report.basis:  # It guesses nothing, or had too little to learn from.
             return head + report.summary
         if not self.guesses:
@@ -46,7 +47,8 @@ class Outcome:
 class Outcomes(list[Outcome]):
     @classmethod
     def of(cls, generation: Generation, tasks: list[str]) -> "Outcomes":
-        outcomes, inferences = cls(), generation.inferences
+        outcomes = cls()
+        inferences = generation.inferences
         for task in tasks:
             counts = inferences.count_by("confidence", Filters(task=task, direct=True))
             plausible = sum(count for confidence, count in counts.items() if confidence >= PLAUSIBLE)
@@ -103,14 +105,14 @@ class Status:
         )
 
     def __repr__(self) -> str:
-        runs = [
-            f"{o.task}: {counted(o.guesses, 'guess') if o.task != 'boxes' else 'fitted'}, {o.run.time}"
-            for o in self.runs
-        ]
+        runs = []
+        for outcome in self.runs:
+            result = "fitted" if outcome.task == "boxes" else counted(outcome.guesses, "guess")
+            runs.append(f"{outcome.task}: {result}, {outcome.run.time}")
         sections = {
             "Sources": repr(self.sources).split("\n") if self.sources else ["None. Run 'kgcomplete load FILE'."],
             "Triples": [", ".join(f"{count:,} {tier}" for tier, count in self.counts.items())],
-            "Runs": runs + self.notices or ["None. Run 'kgcomplete complete'."],
+            "Runs": (runs + self.notices) or ["None. Run 'kgcomplete complete'."],
             "Reviews": [", ".join(f"{count:,} {decision}" for decision, count in self.reviews.items())],
             "Settings": [setting_line(key, values, most=3) for key, values in self.settings.items()],
         }

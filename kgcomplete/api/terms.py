@@ -28,7 +28,7 @@ def as_held(generation: Generation, triple: Triple) -> Triple:
         if predicate in group:
             forms += [(subject, other, value) for other in group]
     forms += [(value, mirror, subject) for mirror, original in UNDECLARED_INVERSES.items() if original == predicate]
-    reviewed = {review.triple for review in generation.reviews}
+    reviewed = generation.review_by_triple
     for form in forms:
         if form in reviewed or generation.inferences.get(form) or graph.known.contains(graph.terms.encode([form]))[0]:
             return form
@@ -37,12 +37,15 @@ def as_held(generation: Generation, triple: Triple) -> Triple:
 
 def shown(generation: Generation, term: Term) -> str:
     """The shortest form that can be typed back: a table's bare name, or a prefixed name."""
-    if term.startswith(NAMES, 1) and re.fullmatch(r"[^\W_][^:]*", name := unquote(term[len(NAMES) + 1 : -1])):
-        return name
-    if (short := shorten(generation, term)) == term:
+    if term.startswith(f"<{NAMES}"):
+        bare_name = unquote(term[len(NAMES) + 1 : -1])
+        if re.fullmatch(r"[^\W_][^:]*", bare_name):
+            return bare_name
+    short = shorten(generation, term)
+    if short == term:
         for prefix, iri in WELL_KNOWN_PREFIXES.items():
-            if prefix not in generation.prefixes and (name_in := re.fullmatch(rf"<{re.escape(iri)}(\w+)>", term)):
-                return f"{prefix}:{name_in[1]}"
+            if prefix not in generation.prefixes and (local := re.fullmatch(rf"<{re.escape(iri)}(\w+)>", term)):
+                return f"{prefix}:{local[1]}"
     return short
 
 
@@ -58,7 +61,8 @@ def readable(generation: Generation, term: Term) -> str:
     """For people: the label, and an id that tells it from its namesakes. An id that spells the label stands alone."""
     if not is_iri(term):
         return term
-    label, id = generation.label(term), shown(generation, term)
+    label = generation.label(term)
+    id = shown(generation, term)
     if id == shorten(generation, term):  # It is no bare name, and has no built-in prefix.
         id = short_id(generation, term)
     return id if _letters(label) == _letters(local_name(term)) else f"{label} ({id})"

@@ -22,9 +22,15 @@ def to_python(result: Result) -> Rows | bool | rdflib.Graph:
 
 def _value(term: Any) -> Any:
     """An IRI as its text, and a literal as the number, date or text that it stands for."""
+    if term is None:
+        return None
+    if isinstance(term, ox.NamedNode):
+        return term.value
     if not isinstance(term, ox.Literal):
-        return term and (term.value if isinstance(term, ox.NamedNode) else str(term))
+        return str(term)
     if term.datatype.value.endswith(("#string", "angString")):
         return term.value
     value = rdflib.Literal(term.value, datatype=term.datatype.value).value
-    return term.value if value is None else float(value) if isinstance(value, Decimal) else value
+    if isinstance(value, Decimal):
+        return float(value)
+    return term.value if value is None else value

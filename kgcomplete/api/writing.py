@@ -17,7 +17,7 @@ from kgcomplete.publishing.publish import publishing
 from kgcomplete.publishing.sources import add_sources, drop_departed, drop_sources
 from kgcomplete.store.directory import Store
 from kgcomplete.store.generation import Generation
-from kgcomplete.store.manifest import Manifest
+from kgcomplete.store.manifest import Manifest, Source
 
 log = logging.getLogger("kgcomplete")
 
@@ -29,18 +29,21 @@ def load(
     with publishing(store) as draft:
         added = add_sources(draft, documents, background)
         documents.clear()  # They are on disk now, and indexing needs the memory.
-        for folder in folders:
-            drop_departed(draft, folder, name, added)
-    present = {iri for source in draft.manifest.sources.values() for iri in source.ontologies}
-    for source in added:
-        if absent := sorted(set(source.imports) - present):
-            rest = f" and {len(absent) - 1} more, which are" if absent[1:] else ", which is"
-            log.warning("%s imports <%s>%s not loaded. Nothing is fetched: load a copy.", source.name, absent[0], rest)
+        drop_departed(draft, folders, name, added)
+    _warn_of_missing_imports(added, draft.manifest)
     return Sources(added)
 
 
+def _warn_of_missing_imports(added: list[Source], manifest: Manifest) -> None:
+    present = {iri for source in manifest.sources.values() for iri in source.ontologies}
+    for source in added:
+        if absent := sorted(set(source.imports) - present):
+            rest = f" and {len(absent) - 1} more, which are" if len(absent) > 1 else ", which is"
+            log.warning("%s imports <%s>%s not loaded. Nothing is fetched: load a copy.", source.name, absent[0], rest)
+
+
 def unload(store: Store, names: Iterable[str | Path]) -> Sources:
-    store.current()
+    store.current()  # Refuses a store that does not exist, which `publishing` would make.
     with publishing(store) as draft:
         return Sources(drop_sources(draft, map(str, names)))
 
@@ -49,14 +52,15 @@ def configure(store: Store, key: str, values: Sequence[str]) -> None:
     if not store.newest():  # A mistake must not leave a new store's folder behind.
         with_setting(Generation(store.path, Manifest()), key, values)
     with publishing(store) as draft:
-        draft.manifest.settings = with_setting(draft.previous or Generation(draft.folder, draft.manifest), key, values)
+        generation = draft.previous or Generation(draft.folder, draft.manifest)
+        draft.manifest.settings = with_setting(generation, key, values)
 
 
 def review(
     store: Store, verdicts: Sequence[Verdict], reviewer: str | None, *, sampled: bool, overrule: bool
 ) -> list[Review]:
     """Which decisions are in the way shows only once the new ones are tried, so overruling may take several tries."""
-    store.current()
+    store.current()  # Refuses a store that does not exist, which `publishing` would make.
     overruled: list[Triple] = []
     while True:
         try:

@@ -82,19 +82,22 @@ def value_of(literal: Term) -> Value | None:
 def _within(number: Hashable, name: str) -> bool:
     if name not in _INTEGERS or not isinstance(number, Decimal):
         return True
-    return _INTEGERS[name][0] <= number <= _INTEGERS[name][1] and number == number.to_integral_value()
+    lowest, highest = _INTEGERS[name]
+    return lowest <= number <= highest and number == number.to_integral_value()
 
 
 def belongs(literal: Term, datatype: Term) -> bool | None:
     """Whether the literal's value is one of the datatype's; None if that is not known."""
     if datatype in (_LITERAL, datatype_of(literal)):
         return True
-    value, name = value_of(literal), _NAMES[datatype]
+    value = value_of(literal)
+    name = _NAMES[datatype]
     if value is None or value is MALFORMED:
         return None
     if value.space != _DATATYPES[name][0] or not _within(value.value, name):
         return False
-    return None if value.space in ("text", "time") and name not in ("string", "dateTime") else True
+    is_unchecked_subtype = value.space in ("text", "time") and name not in ("string", "dateTime")
+    return None if is_unchecked_subtype else True
 
 
 def is_malformed(literal: Term) -> bool:

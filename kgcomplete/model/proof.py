@@ -21,15 +21,18 @@ class Proof:
     meaning: str = ""  # The rule in words.
 
     def leaves(self) -> frozenset[Triple]:
-        steps, seen = [self], set[Triple]()
-        for step in steps:
+        steps = [self]
+        seen: set[Triple] = set()
+        for step in steps:  # The list grows as it is read.
             steps += [premise for premise in step.premises if premise.triple not in seen]
             seen.update(premise.triple for premise in step.premises)
         return frozenset(step.triple for step in steps if not step.premises)
 
     def tree(self, sources_of: Callable[[Triple], list[str]] = lambda triple: []) -> str:
         """One line a step, each with its premises indented below it. A step that recurs is proved once."""
-        lines, proved, todo = [], set(), [(0, self)]
+        lines = []
+        proved = set()
+        todo = [(0, self)]
         while todo:
             depth, step = todo.pop()
             if not step.premises:

@@ -20,4 +20,6 @@ class View:
 
     @classmethod
     def of(cls, plausible: bool | float = False, infer: bool = True) -> "View":
-        return cls(infer, None if plausible is False else PLAUSIBLE if plausible is True else plausible)
+        if isinstance(plausible, bool):
+            return cls(infer, PLAUSIBLE if plausible else None)
+        return cls(infer, plausible)

@@ -41,13 +41,16 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # Data must not move a terminal
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+    plural = f"{noun}es" if noun.endswith("s") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def listing(phrases: Iterable[str]) -> str:
     """As in "a, b and c", without repeats."""
     different = list(dict.fromkeys(phrases))
-    return " and ".join(filter(None, [", ".join(different[:-1]), *different[-1:]]))
+    if len(different) < 2:
+        return "".join(different)
+    return f"{', '.join(different[:-1])} and {different[-1]}"
 
 
 def decided(review: Review) -> str:
@@ -62,5 +65,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def cell(value: object) -> str:
-    text = "" if value is None else f"{value:.4g}" if isinstance(value, float) and abs(value) < 1000 else str(value)
-    return _CONTROLS.sub(" ", text)
+    if value is None:
+        return ""
+    if isinstance(value, float) and abs(value) < 1000:
+        return f"{value:.4g}"
+    return _CONTROLS.sub(" ", str(value))

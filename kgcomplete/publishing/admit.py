@@ -98,12 +98,12 @@ def usable_as_evidence(graph: Snapshot, triples: Triples) -> Mask:
     usable = graph.known.contains(triples)
     if not usable.all():
         others = triples[~usable]
-        usable[~usable] = graph.derive(_background).contains(others) | graph.evidence.contains(others)
+        usable[~usable] = graph.derive(background_facts).contains(others) | graph.evidence.contains(others)
     usable &= ~graph.ignored[triples].any(axis=1)
     return usable
 
 
-def _background(graph: Snapshot) -> TripleSet:
+def background_facts(graph: Snapshot) -> TripleSet:
     return TripleSet(graph.background)
 
 

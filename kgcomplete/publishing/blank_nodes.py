@@ -3,7 +3,7 @@
 import logging
 from collections import defaultdict
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import TypeAlias
 
 import numpy as np
@@ -24,36 +24,62 @@ Edge: TypeAlias = tuple[bool, Term, Term]
 _ROUNDS = 4  # Nodes are told apart by what lies within so many steps.
 
 
-def with_own_blank_nodes(draft: Draft, document: Document, replacing: list[Source]) -> Document:
-    """Two sources with equal content have equal labels, but speak of different nodes."""
-    label = next((term for term in document.terms if term.startswith("_:")), None)
-    twins = [s for s in draft.manifest.sources.values() if s.triples == len(document.quads) and s not in replacing]
-    if not label or not twins:
-        return document
-    taken = {term for source in twins for term in draft.statements(source)[0] if term.startswith("_:")}
-    stem = label.rpartition("n")[0]  # All its labels are this, "n" and a number.
-    stems = (f"{stem}x{copy}" if copy else stem for copy in count())
-    free = next(each for each in stems if label.replace(stem, each) not in taken)
-    terms = [term.replace(stem, free) if term.startswith(("_:", "<<")) else term for term in document.terms]
-    return replace(document, terms=terms)
+class BlankNodes:
+    """Looks after them during one load. The labels of a source are one stem, then "n" and a number."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._reviewed = _reviewed_nodes(draft)
+        self._users = defaultdict[str, set[str]](set)  # The names of the sources that use each stem.
+        self._unread_by_size = defaultdict[int, list[Source]](list)
+        for source in draft.manifest.sources.values():
+            self._unread_by_size[source.triples].append(source)
+
+    def with_own_labels(self, document: Document, replacing: list[Source]) -> Document:
+        """Two sources with equal content have equal labels, but speak of different nodes."""
+        stem = _stem_of(document.terms)
+        if not stem:
+            return document
+        for source in self._unread_by_size.pop(len(document.quads), []):  # Only these can have its content.
+            terms, _ = self._draft.statements(source)
+            self._users[_stem_of(terms)].add(source.name)
+        replaced = {document.name, *(source.name for source in replacing)}
+        stems = chain([stem], (f"{stem}x{copy}" for copy in count(1)))
+        free = next(each for each in stems if self._users[each] <= replaced)
+        self._users[free] = {document.name}
+        if free == stem:
+            return document
+        terms = [term.replace(stem, free) if term.startswith(("_:", "<<")) else term for term in document.terms]
+        return replace(document, terms=terms)
+
+    def move_reviews(self, earlier: Source, document: Document) -> None:
+        """Any change to a source relabels its blank nodes, so the decisions about them are moved along."""
+        if not self._reviewed:
+            return
+        draft = self._draft
+        old_terms, old_quads = draft.statements(earlier)
+        relabelled = self._reviewed.intersection(old_terms).difference(document.terms)
+        if not relabelled:
+            return
+        old, new = _edges(old_terms, old_quads), _edges(document.terms, document.quads)
+        moved = _alike(old, new)
+        unmatched = {node: edges for node, edges in old.items() if node not in moved}
+        moved |= _edited(unmatched, new, taken=set(moved.values()), wanted=relabelled)
+        draft.history[:] = [_moved(review, moved) for review in draft.history]
+        self._reviewed = _reviewed_nodes(draft)
+        if loose := [triple for triple in draft.reviews if not relabelled.isdisjoint(triple)]:
+            decisions = counted(len(loose), "decision")
+            log.warning("%s no longer has the blank nodes of %s, which now have no effect.", document.name, decisions)
 
 
-def reattach_reviews(draft: Draft, earlier: Source, document: Document) -> None:
-    """Any change to a source relabels its blank nodes, so the decisions about them are moved along."""
-    reviewed = {term for review in draft.history for term in review.triple if term.startswith("_:")}
-    if not reviewed:
-        return
-    old_terms, old_quads = draft.statements(earlier)
-    relabelled = reviewed.intersection(old_terms).difference(document.terms)
-    if not relabelled:
-        return
-    old, new = _edges(old_terms, old_quads), _edges(document.terms, document.quads)
-    moved = _alike(old, new)
-    moved |= _edited({node: old[node] for node in old.keys() - moved.keys()}, new, set(moved.values()), relabelled)
-    draft.history[:] = [_moved(review, moved) for review in draft.history]
-    if loose := [triple for triple in draft.reviews if not relabelled.isdisjoint(triple)]:
-        decisions = counted(len(loose), "decision")
-        log.warning("%s no longer has the blank nodes of %s, which now have no effect.", document.name, decisions)
+def _stem_of(terms: list[Term]) -> str:
+    """Empty if there are no blank nodes."""
+    label = next((term for term in terms if term.startswith("_:")), "")
+    return label.rpartition("n")[0]
+
+
+def _reviewed_nodes(draft: Draft) -> set[Term]:
+    return {term for review in draft.history for term in review.triple if term.startswith("_:")}
 
 
 def _edges(terms: list[Term], quads: Ids) -> dict[Term, set[Edge]]:
@@ -81,14 +107,17 @@ def _by_colour(edges: dict[Term, set[Edge]]) -> dict[int, list[Term]]:
     """Colour refinement: each round colours a node by its edges and the colours at their other ends."""
     colours = dict.fromkeys(edges, 0)
     for _ in range(_ROUNDS):
-        colours = {
-            node: hash(tuple(sorted(hash((outgoing, p, colours.get(end, end))) for outgoing, p, end in own)))
-            for node, own in edges.items()
-        }
+        colours = {node: _colour(own, colours) for node, own in edges.items()}
     nodes = defaultdict(list)
     for node, colour in colours.items():
         nodes[colour].append(node)
     return nodes
+
+
+def _colour(edges: set[Edge], colours: dict[Term, int]) -> int:
+    """An end that is no blank node is its own colour."""
+    coloured_edges = [hash((outgoing, predicate, colours.get(end, end))) for outgoing, predicate, end in edges]
+    return hash(tuple(sorted(coloured_edges)))
 
 
 def _edited(

@@ -18,16 +18,17 @@ _MOST_NAMED = 3
 
 def check_decisions(draft: Draft, graph: Snapshot) -> None:
     """Refuses the draft's new decisions if they contradict others. `graph` already holds what they accept."""
-    if not (previous := draft.previous):
+    previous = draft.previous
+    if not previous:
         return
     standing = draft.reviews
     new = {review.triple for review in draft.history[len(previous.history) :]} & standing.keys()
     if not new and draft.manifest.sources == previous.manifest.sources:
         return
 
-    in_the_way: dict[Triple, Review] = {}
-    blocked: dict[Triple, Review] = {}
-    overtaken: list[Review] = []
+    blocked: dict[Triple, Review] = {}  # New decisions that contradict earlier ones.
+    in_the_way: dict[Triple, Review] = {}  # Those earlier ones.
+    overtaken: list[Review] = []  # Earlier rejections of what the sources now imply.
     for rejection, facts in _contradictions(graph, standing, new):
         acceptances = [
             standing[fact] for fact in sorted(facts & standing.keys()) if standing[fact].decision == "accept"
@@ -38,7 +39,8 @@ def check_decisions(draft: Draft, graph: Snapshot) -> None:
                 cause = "is not a guess: the sources state or imply it"
                 raise RequestError(f"'{sentence(graph, rejection.triple)}' {cause}. Change them, or mark a fact wrong.")
             overtaken.append(rejection)
-        involved += [rejection] if rejection else []
+        if rejection:
+            involved.append(rejection)
         fresh = {review.triple: review for review in involved if review.triple in new}
         if fresh and len(involved) > 1:
             if len(fresh) == len(involved):
@@ -48,15 +50,18 @@ def check_decisions(draft: Draft, graph: Snapshot) -> None:
             in_the_way |= {review.triple: review for review in involved if review.triple not in new}
 
     if in_the_way:
-        first = next(iter(blocked.values()))
-        named = [in_words(graph, review) for review in list(in_the_way.values())[:_MOST_NAMED]]
-        if len(in_the_way) > _MOST_NAMED:
-            named.append(f"{len(in_the_way) - _MOST_NAMED:,} more")
-        message = f"To {first.decision} '{sentence(graph, first.triple)}' contradicts an earlier decision"
-        raise ConflictError(f"{message}: {'; '.join(named)}.", list(in_the_way.values()))
+        raise _conflict(graph, next(iter(blocked.values())), list(in_the_way.values()))
     if overtaken and not new:
         count = counted(len(overtaken), "rejected triple")
         log.warning("The sources state or imply %s, and they prevail: %s.", count, in_words(graph, overtaken[0]))
+
+
+def _conflict(graph: Snapshot, blocked: Review, in_the_way: list[Review]) -> ConflictError:
+    named = [in_words(graph, review) for review in in_the_way[:_MOST_NAMED]]
+    if len(in_the_way) > _MOST_NAMED:
+        named.append(f"{len(in_the_way) - _MOST_NAMED:,} more")
+    message = f"To {blocked.decision} '{sentence(graph, blocked.triple)}' contradicts an earlier decision"
+    return ConflictError(f"{message}: {'; '.join(named)}.", in_the_way)
 
 
 def in_words(graph: Snapshot, review: Review) -> str:
@@ -68,7 +73,7 @@ def in_words(graph: Snapshot, review: Review) -> str:
 def _contradictions(
     graph: Snapshot, standing: dict[Triple, Review], new: set[Triple]
 ) -> Iterator[tuple[Review | None, frozenset[Triple]]]:
-    """Asserted facts that imply a rejected triple, or else that clash or close a cycle."""
+    """Each rejection with the asserted facts that imply its triple; then None with facts that clash or form a cycle."""
     rejected = [triple for triple, review in standing.items() if review.decision == "reject"]
     for triple, facts in grounds(graph, rejected).items():
         yield standing[triple], facts
@@ -78,6 +83,6 @@ def _contradictions(
     if newly_accepted and len(accepted) > 1:
         for proof in faults(graph):
             yield None, proof.leaves()
-        turned = [(o, p, s) for s, p, o in newly_accepted if p in graph.settings.hierarchy_properties]
-        for (o, p, s), facts in grounds(graph, turned).items():
+        reversed_placements = [(o, p, s) for s, p, o in newly_accepted if p in graph.settings.hierarchy_properties]
+        for (o, p, s), facts in grounds(graph, reversed_placements).items():
             yield None, facts | {(s, p, o)}

@@ -70,9 +70,10 @@ class Recorder:
         del self._standing[earlier.triple]
 
     def _add(self, review: Review, earlier: Review | None) -> Review:
-        if earlier and earlier.decision == "accept" and (guess := earlier.origin):
-            run = self._generation.runs.get(guess.task)
-            if run and run.id != guess.run:
+        if earlier and earlier.decision == "accept" and earlier.origin:
+            # A later run took the guess for a fact, and so lacks it.
+            run = self._generation.runs.get(earlier.origin.task)
+            if run and run.id != earlier.origin.run:
                 review = replace(review, restored_to=run.id)
         self._history.append(review)
         self._standing[review.triple] = review
@@ -89,7 +90,7 @@ def _check_mentioned(generation: Generation, triple: Triple) -> None:
 
 def _check_stated(generation: Generation, verdict: Verdict) -> None:
     subject, predicate, _ = verdict.triple
-    if not generation.sources_of(verdict.triple):
+    if not generation.sources_of(verdict.triple, background=True):
         advice = "Only a stated fact is wrong or right. A guess is accepted or rejected."
         raise RequestError(f"No source states {' '.join(verdict.triple)}. {advice}")
     if verdict.instead:

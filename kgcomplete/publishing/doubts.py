@@ -18,7 +18,7 @@ from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
 from kgcomplete.model.vocabulary import NOTHING
 from kgcomplete.model.wording import listing
 from kgcomplete.publishing.admit import forbidden, usable_as_evidence
-from kgcomplete.publishing.redaction import WITHHELD
+from kgcomplete.publishing.redaction import WITHHELD, NameFinder
 from kgcomplete.store.doubts import Examined
 from kgcomplete.store.generation import Generation
 
@@ -112,7 +112,7 @@ def _standing(generation: Generation, run: Examined) -> Iterator[Doubt]:
     is_usable = usable_as_evidence(graph, ids)
     is_usable[is_usable] = ~is_among(graph, ids[is_usable], marked_wrong(generation.reviews))
     unusable = set(compress(cited, ~is_usable))
-    lost_labels = {label for term, label in run.labels.items() if _label(graph, term) != label}
+    lost_labels = NameFinder(label for term, label in run.labels.items() if _label(graph, term) != label)
     refused = _refused_answers(generation, run)
 
     for doubt in compress(doubts, is_open):
@@ -120,7 +120,7 @@ def _standing(generation: Generation, run: Examined) -> Iterator[Doubt]:
             doubt = replace(doubt, instead=None)
         if not unusable.isdisjoint(doubt.evidence):
             doubt = replace(doubt, reason=_OUTDATED, evidence=())
-        elif any(label in doubt.reason for label in lost_labels):
+        elif lost_labels.occur_in(doubt.reason):
             doubt = replace(doubt, reason=WITHHELD, evidence=())
         yield doubt
 

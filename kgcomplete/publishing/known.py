@@ -41,7 +41,7 @@ class _Premises(NamedTuple):
 
 
 def known_graph(draft: Draft) -> Snapshot:
-    """Also saves it in the draft."""
+    """Deduced anew only if the sources, the settings or the accepted triples changed. It is saved in the draft."""
     manifest = draft.manifest
     premises = _Premises.of(manifest, draft.reviews.values())
     if draft.base and premises == _Premises.of(draft.base.manifest, draft.base.reviews):
@@ -52,16 +52,13 @@ def known_graph(draft: Draft) -> Snapshot:
     stated = [draft.statements(source) for source in by_digest.values() if not source.background]
     background = [draft.statements(source) for source in by_digest.values() if source.background]
     accepted = _still_attached(premises.accepted, [names for names, _ in stated])
-    mentioned = set(chain(*accepted, *(names for names, _ in stated + background)))
-    terms = Terms.of(chain(mentioned, (term for cause, term in CONCLUDED_IN_SKOS.items() if cause in mentioned)))
-    del mentioned
+    terms = _dictionary([*accepted, *(names for names, _ in stated + background)])
     quads = _renumbered(stated, terms)
     asserted = distinct(np.concatenate([quads[:, :3], terms.encode(accepted)]))
     # A store that an earlier release filled beyond the limit must stay writable.
     most = _ALWAYS_ALLOWED + _ALLOWED_EACH * len(asserted) + 2 * manifest.counts.get("entailed", 0)
-    graph = deduce(
-        terms, asserted, manifest.settings, distinct(_renumbered(background, terms)[:, :3]), most=most, keep=True
-    )
+    background_triples = distinct(_renumbered(background, terms)[:, :3])
+    graph = deduce(terms, asserted, manifest.settings, background_triples, most=most, keep=True)
     manifest.may_clash = has_clashes(graph)
     if manifest.may_clash:
         log.warning("The known facts contradict each other. 'kgcomplete check' shows where.")
@@ -71,6 +68,12 @@ def known_graph(draft: Draft) -> Snapshot:
     manifest.user_graphs = tuple(terms[id] for id in np.unique(named[:, 3]))
     manifest.deduction = os.urandom(8).hex()
     return graph
+
+
+def _dictionary(mentions: Iterable[Iterable[Term]]) -> Terms:
+    mentioned = set(chain.from_iterable(mentions))
+    concluded = [term for cause, term in CONCLUDED_IN_SKOS.items() if cause in mentioned]
+    return Terms.of(chain(mentioned, concluded))
 
 
 def _still_attached(accepted: set[Triple], mentioned: list[list[Term]]) -> list[Triple]:

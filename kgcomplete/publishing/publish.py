@@ -33,7 +33,7 @@ def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
                 _derive_or_rebuild(draft)
                 draft.seal()
                 store.commit(folder)
-                draft.base = draft.previous = None  # So that it can be removed.
+                draft.base = draft.previous = draft.trained_on = None  # So that they can be removed.
                 store.current()
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]

@@ -10,9 +10,9 @@ import numpy as np
 from kgcomplete.model.inference import Review
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, datatype_of, is_iri, local_name, text_of
-from kgcomplete.model.triples import ANY, Ids, TripleSet
+from kgcomplete.model.triples import ANY, Ids
 from kgcomplete.model.vocabulary import LABELS
-from kgcomplete.publishing.admit import usable_as_evidence
+from kgcomplete.publishing.admit import background_facts, usable_as_evidence
 from kgcomplete.store.draft import Draft
 
 WITHHELD = "The reason is withheld, since it quoted text that is no longer in the sources."
@@ -22,7 +22,7 @@ _SENTENCE_END = re.compile(r"(?<=\.) ")
 _LONGEST_NAME = 500  # A longer text is quoted only as evidence, and a guess goes with its evidence.
 
 
-class _Names:
+class NameFinder:
     """Finds any of many names in a text, as whole words."""
 
     def __init__(self, names: Iterable[str]) -> None:
@@ -42,10 +42,11 @@ class _Names:
 def redact(draft: Draft, graph: Snapshot) -> None:
     """Marks the scored guesses, and rewrites the reviews and reports, that quote what this draft has unloaded."""
     digests = {source.digest for source in draft.manifest.sources.values()}
-    gone = [source for source in (draft.previous.sources if draft.previous else ()) if source.digest not in digests]
+    earlier = {source.digest: source for generation in draft.earlier_generations for source in generation.sources}
+    gone = [source for digest, source in earlier.items() if digest not in digests]
     if not gone or not (draft.manifest.runs or draft.history):
         return
-    lost = _Names(name for source in gone for name in _lost_names(*draft.statements(source), graph))
+    lost = NameFinder(name for source in gone for name in _lost_names(*draft.statements(source), graph))
 
     for task, guesses in draft.guesses().items():
         quoting = np.fromiter(map(lost.occur_in, guesses.reasons), bool, len(guesses))
@@ -68,9 +69,9 @@ def redact(draft: Draft, graph: Snapshot) -> None:
 
 
 def without_reason(review: Review) -> Review:
-    return replace(
-        review, origin=review.origin and replace(review.origin, reason=WITHHELD, evidence=(), follows_from=None)
-    )
+    if not review.origin:
+        return review
+    return replace(review, origin=replace(review.origin, reason=WITHHELD, evidence=(), follows_from=None))
 
 
 def _lost_names(terms: list[Term], quads: Ids, graph: Snapshot) -> Iterator[str]:
@@ -86,7 +87,7 @@ def _lost_names(terms: list[Term], quads: Ids, graph: Snapshot) -> Iterator[str]
     # A label is lost to its bearer even if something else still has that text.
     label_places = [place for place, term in enumerate(terms) if term in LABELS]
     labels = quads[np.isin(quads[:, 1], label_places), :3]
-    held = graph.known.contains(present[labels]) | TripleSet(graph.background).contains(present[labels])
+    held = graph.known.contains(present[labels]) | graph.derive(background_facts).contains(present[labels])
     for bearer, _, label in labels[~held].tolist():
         if terms[label].startswith('"'):
             text = text_of(terms[label])

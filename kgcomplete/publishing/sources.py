@@ -1,82 +1,114 @@
 """Which sources a load replaces, and which an unload drops."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
-from kgcomplete.publishing.blank_nodes import reattach_reviews, with_own_blank_nodes
+from kgcomplete.publishing.blank_nodes import BlankNodes
 from kgcomplete.store.draft import Draft
 from kgcomplete.store.manifest import Source
-from kgcomplete.store.places import path_within, places_of, places_of_path
+from kgcomplete.store.places import SourcesByPlace, places_of, places_of_path
 
 log = logging.getLogger("kgcomplete")
 
 
 def add_sources(draft: Draft, documents: Iterable[Document], background: bool) -> list[Source]:
+    replaceable = _Replaceable(draft)
+    blank_nodes = BlankNodes(draft)
     added: dict[str, Source] = {}
+    successors: dict[str, Source] = {}
     for document in documents:
-        earlier = _earlier_versions(draft, document, others_of_this_load=added.keys() - {document.name})
+        earlier = replaceable.take_versions_of(document)
         is_empty = not len(document.quads) and not document.conditionals
         if is_empty and any(source.triples or source.conditionals for source in earlier):
             raise InputError(
                 document.name, "it is now empty, as after a failed download. To drop what it held, unload it."
             )
-        own = with_own_blank_nodes(draft, document, earlier)
+        document = blank_nodes.with_own_labels(document, earlier)
+        added[document.name] = draft.save_source(document, background)
         for source in earlier:
-            if source.name != own.name:
+            if source.name != document.name:
                 log.info("Replacing %s, which was loaded from the same place", source.name)
-            reattach_reviews(draft, source, own)
-        added[own.name] = draft.add_source(own, background, replacing=[source.name for source in earlier])
+            blank_nodes.move_reviews(source, document)
+            successors[source.name] = added[document.name]
+    draft.add_sources(list(added.values()), successors)
     return list(added.values())
 
 
-def drop_departed(draft: Draft, folder: Path, name: str | None, added: Sequence[Source]) -> None:
-    """The sources that came from this folder, and that it no longer has."""
-    places = (name,) if name else places_of_path(folder, draft.folder.parent)
+def drop_departed(draft: Draft, folders: Sequence[Path], name: str | None, added: Sequence[Source]) -> None:
+    """Unloads the sources that came from these folders, and that they no longer have."""
+    if not folders:
+        return
+    sources = draft.manifest.sources
     loaded = {source.name for source in added}
-    for source in list(draft.manifest.sources.values()):
-        inner = None if source.name in loaded else path_within(source, places)
-        # A file that is still there was loaded by itself, since the folder's reader skips it.
-        if inner and (name or not (folder / inner).exists()):
-            log.info("Unloading %s, which is no longer there", source.name)
-            del draft.manifest.sources[source.name]
+    others = SourcesByPlace(source for source in sources.values() if source.name not in loaded)
+    for folder in folders:
+        places = (name,) if name else places_of_path(folder, draft.folder.parent)
+        for source_name, inner in others.within(places).items():
+            # A file that is still there was loaded by itself, since the folder's reader skips it.
+            has_departed = name or not (folder / inner).exists()
+            if has_departed and source_name in sources:
+                log.info("Unloading %s, which is no longer there", source_name)
+                del sources[source_name]
 
 
 def drop_sources(draft: Draft, names: Iterable[str]) -> list[Source]:
-    gone = {source.name for name in names for source in _called(draft, name)}
+    by_place = SourcesByPlace(draft.manifest.sources.values())
+    gone = {source_name for name in names for source_name in _called(draft, name, by_place)}
     return [draft.manifest.sources.pop(name) for name in sorted(gone)]
 
 
-def _called(draft: Draft, name: str) -> list[Source]:
+def _called(draft: Draft, typed: str, by_place: SourcesByPlace) -> list[str]:
     """The source of this name; else those of this folder or path; else the only one with this file name."""
-    sources = draft.manifest.sources
-    if name in sources:
-        return [sources[name]]
-    if name.strip():
-        by_name = [source for source in sources.values() if source.name.startswith(name.rstrip("/") + "/")]
-        places = places_of_path(name, draft.folder.parent)
-        if found := by_name or [source for source in sources.values() if path_within(source, places)]:
+    names = draft.manifest.sources.keys()
+    if typed in names:
+        return [typed]
+    if typed.strip():
+        folder = typed.rstrip("/") + "/"
+        found = [name for name in names if name.startswith(folder)]
+        found = found or list(by_place.within(places_of_path(typed, draft.folder.parent)))
+        if found:
             return found
-    by_file = [source for source in sources.values() if Path(source.name).name == name]
-    if len(by_file) != 1:
-        how_many = f"{len(by_file)} sources are" if by_file else "No source is"
-        raise RequestError(f"{how_many} called '{name}'. 'kgcomplete status' lists them.")
-    return by_file
+    found = [name for name in names if name.rpartition("/")[2] == typed]
+    if len(found) != 1:
+        how_many = f"{len(found)} sources are" if found else "No source is"
+        raise RequestError(f"{how_many} called '{typed}'. 'kgcomplete status' lists them.")
+    return found
 
 
-def _earlier_versions(draft: Draft, document: Document, others_of_this_load: set[str]) -> list[Source]:
-    sources = [source for name, source in draft.manifest.sources.items() if name not in others_of_this_load]
-    if not document.path:
-        return [source for source in sources if source.name == document.name]
-    places = set(places_of(document.path, document.name, draft.folder.parent))
-    found = [source for source in sources if source.name == document.name or places.intersection(source.places)]
-    return found or [source for source in sources if not source.checksum and _has_moved(draft, source, document)]
+class _Replaceable:
+    """The sources from before a load that none of its documents has replaced yet."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        self._left = dict(draft.manifest.sources)
+        self._by_place = defaultdict[str, list[str]](list)
+        self._format_1_by_file_name = defaultdict[str, list[Source]](list)
+        for source in self._left.values():
+            for place in source.places:
+                self._by_place[place].append(source.name)
+            if not source.checksum:
+                self._format_1_by_file_name[Path(source.name).name].append(source)
+
+    def take_versions_of(self, document: Document) -> list[Source]:
+        """Those with its name, or that came from one of its places."""
+        places = places_of(document.path, document.name, self._draft.folder.parent) if document.path else ()
+        same_place = [name for place in places for name in self._by_place.get(place, ())]
+        found = self._take([document.name, *same_place])
+        if found or not document.path:
+            return found
+        namesakes = self._format_1_by_file_name.get(Path(document.name).name, ())
+        return self._take([source.name for source in namesakes if _has_moved(self._draft, source, document)])
+
+    def _take(self, names: list[str]) -> list[Source]:
+        return [self._left.pop(name) for name in names if name in self._left]
 
 
 def _has_moved(draft: Draft, source: Source, document: Document) -> bool:
-    """Format 1 did not record where the store was, so a project that moved before its migration is told by signs.
+    """Format 1 did not record where the store was, so a project that moved before its migration is told by evidence.
 
     The file lies in the project as the source lay in a folder that is gone or has a store too, and says much the same.
     """

@@ -33,8 +33,10 @@ class Dataset:
     @classmethod
     def of(cls, generation: Generation, query: QueryText, default: Sequence[str], named: Sequence[str]) -> Self:
         """The protocol's graphs, which are bare IRIs; else those of FROM; else all but the guesses, unless named."""
-        if own := (_iris(default), _iris(named)) if default or named else query.dataset():
-            return cls(*(tuple(dict.fromkeys(graphs)) for graphs in own))
+        chosen = (_iris(default), _iris(named)) if default or named else query.dataset()
+        if chosen:
+            default_graphs, named_graphs = chosen
+            return cls(tuple(dict.fromkeys(default_graphs)), tuple(dict.fromkeys(named_graphs)))
         if "graph" not in query.text.lower():
             return cls(None, ())
         return cls(None, (*generation.derive(_known_graphs), *query.mentioned(_GUESSES)))
@@ -50,13 +52,13 @@ class Dataset:
             public.add(_ENTAILED)
         if guess_graphs:
             public.update(_GUESSES)
-        named = tuple(graph for graph in self.named if graph in public or _is_own(graph))
+        named = tuple(graph for graph in self.named if graph in public or _is_users(graph))
         if self.default is None:
             return generation.database, tuple(generation.default_graphs(view)), named
         tiers = [graph for graph in self.default if graph in public]
         if view.threshold is not None and _INFERRED not in tiers:
             tiers += generation.guess_graphs(view.threshold)
-        own = () if _ASSERTED in tiers else tuple(filter(_is_own, self.default))  # kgc:asserted holds them all.
+        own = () if _ASSERTED in tiers else tuple(filter(_is_users, self.default))  # kgc:asserted holds them all.
         overlap, merge = generation.derive(_merging)
         if len(own) > 1 and overlap(own):
             return merge((*own, *tiers), named), (ox.DefaultGraph(),), named
@@ -75,7 +77,7 @@ def _known_graphs(generation: Generation) -> Graphs:
     return _ASSERTED, _ENTAILED, *own
 
 
-def _is_own(graph: ox.NamedNode | ox.BlankNode) -> bool:
+def _is_users(graph: ox.NamedNode | ox.BlankNode) -> bool:
     return not graph.value.startswith(PREFIXES["kgc"]) or graph.value.startswith(NAMES)
 
 
@@ -90,7 +92,8 @@ def _overlap(database: ox.Store, graphs: Graphs) -> bool:
 
 
 def _merge(database: ox.Store, default: Graphs, named: Graphs) -> ox.Store:
-    merged, quads = ox.Store(), partial(database.quads_for_pattern, None, None, None)
+    merged = ox.Store()
+    quads = partial(database.quads_for_pattern, None, None, None)
     merged.bulk_extend(ox.Quad(*quad.triple) for graph in default for quad in quads(graph))
     merged.bulk_extend(quad for graph in named for quad in quads(graph))
     return merged

@@ -32,7 +32,8 @@ def resolve(generation: Generation, text: str) -> Term:
 
 def resolve_written(prefixes: dict[str, str], text: str) -> Term | None:
     """The term, if the text spells it out; None if it can only be a name."""
-    text, prefixes = text.strip(), WELL_KNOWN_PREFIXES | prefixes
+    text = text.strip()
+    prefixes = WELL_KNOWN_PREFIXES | prefixes
     prefix, colon, rest = text.partition(":")
     try:
         if text.startswith(('"', "<<(", "_:")):
@@ -81,10 +82,15 @@ def only_one(generation: Generation, text: str, terms: list[Term]) -> Term:
 
 def _typos(text: str) -> Iterator[str]:
     """With one letter dropped, swapped, added or changed. Comparing with every name would take seconds."""
-    for at in range(len(text) + 1) if len(text) > 3 else ():
+    if len(text) <= 3:
+        return
+    for at in range(len(text) + 1):
         head, tail = text[:at], text[at:]
-        yield from (head + tail[1:], head + tail[1:2] + tail[:1] + tail[2:])
-        yield from (head + letter + rest for letter in " " + ascii_lowercase for rest in (tail, tail[1:]))
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for letter in " " + ascii_lowercase:
+            yield head + letter + tail
+            yield head + letter + tail[1:]
 
 
 def names(generation: Generation) -> Index:
@@ -121,16 +127,20 @@ def _folded(name: str) -> str:
 def shorten(generation: Generation, term: Term) -> str:
     """A prefixed name where there is one. `resolve` reads it back."""
     for prefix, iri in generation.prefixes.items():
-        if term.startswith(iri, 1) and is_iri(term) and re.fullmatch(r"[\w.%:-]*", rest := term[len(iri) + 1 : -1]):
-            return f"{prefix}:{rest}"
+        if term.startswith(iri, 1) and is_iri(term):
+            rest = term[len(iri) + 1 : -1]
+            if re.fullmatch(r"[\w.%:-]*", rest):
+                return f"{prefix}:{rest}"
     return term
 
 
 def short_id(generation: Generation, term: Term) -> str:
     """For people: a CURIE, a prefixed name, or a local name that means nothing else. `resolve` reads it back."""
-    if (curie := _OBO_ID.fullmatch(term)) and generation.prefixes.get(curie[1]) in (None, f"{OBO}{curie[1]}_"):
+    curie = _OBO_ID.fullmatch(term)
+    if curie and generation.prefixes.get(curie[1]) in (None, f"{OBO}{curie[1]}_"):
         return f"{curie[1]}:{curie[2]}"
-    short, name = shorten(generation, term), local_name(term)
+    short = shorten(generation, term)
+    name = local_name(term)
     if _UUID.fullmatch(name):
         name = name[:_ABBREVIATED]
     elif short != term or not is_iri(term) or not re.fullmatch(r"[^\W_][\w.-]+", name):

@@ -15,8 +15,8 @@ from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.content import Content, bytes_of
-from kgcomplete.reading.prefixes import Lenders, Prefixes
-from kgcomplete.reading.sources import Options, Unparsed, name_by_content, recognise
+from kgcomplete.reading.prefixes import Lenders
+from kgcomplete.reading.sources import ReadOptions, Unparsed, name_by_content, recognise
 from kgcomplete.reading.syntaxes import EXTENSIONS, extension_of
 from kgcomplete.reading.tables.kinds import declared_prefixes
 
@@ -26,19 +26,12 @@ CATALOG = "catalog-v001.xml"
 STANDARD_INPUT = Path("-")
 
 
-def read(
-    *paths: Path,
-    name: str | None = None,
-    lenders: Lenders | None = None,
-    prefixes: Prefixes | None = None,
-    **options: Any,
-) -> list[Document]:
+def read(*paths: Path, name: str | None = None, lenders: Lenders | None = None, **options: Any) -> list[Document]:
     """Files, the files of folders, or standard input for "-". Then what they import, each file once.
 
     Tables are parsed last, because they may use the prefixes of all the other files as well as those of `lenders`.
-    The `options` are those of `Options`.
+    The `options` are those of `ReadOptions`.
     """
-    lenders = lenders or Lenders(stored={"the store": prefixes or {}})
     files = [named for path in paths for named in _named(path, name).items()]
     pending = deque((file, called, dict[str, Path]()) for file, called in files)
     seen = {file.resolve() for file, _ in files}
@@ -46,7 +39,7 @@ def read(
     tables: list[_File] = []
     while pending:
         path, called, catalog = pending.popleft()
-        file = _open(path, called, Options(**options), is_named=bool(name))
+        file = _open(path, called, ReadOptions(**options), is_named=bool(name))
         if file.source.is_table:
             tables.append(file)
             continue
@@ -64,7 +57,7 @@ def read(
     declarations = [(document.name, document.path, document.prefixes) for document in documents]
     for table in tables:
         declarations.append((table.source.content.name, table.path, declared_prefixes(table.source.content)))
-    lenders = lenders.joined_by(declarations)
+    lenders = (lenders or Lenders()).joined_by(declarations)
     return documents + [table.parse(lenders) for table in tables]
 
 
@@ -78,13 +71,22 @@ class _File:
         return replace(self.source.parse(lenders), path=self.path, checksum=self.checksum)
 
 
-def _open(path: Path, called: str, options: Options, is_named: bool) -> _File:
+def _open(path: Path, called: str, options: ReadOptions, is_named: bool) -> _File:
     if path == STANDARD_INPUT:
         data = sys.stdin.buffer.read()
         return _File(recognise(data, called or name_by_content("standard input", data), options))
+    _check_name(called)
+    _check_name(str(path))
     data = bytes_of(path)
     source = recognise(data, called, options, filename=path.name)
     return _File(source, "" if is_named else str(path), sha256(data).hexdigest())
+
+
+def _check_name(name: str) -> None:
+    """A name is stored and shown, and an old archive may hold one in another encoding."""
+    readable = os.fsencode(name).decode(errors="replace")
+    if readable.encode() != os.fsencode(name):
+        raise InputError(readable, "its name is not UTF-8. Rename it.")
 
 
 def _named(path: Path, name: str | None) -> dict[Path, str]:

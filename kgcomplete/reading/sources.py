@@ -28,7 +28,7 @@ log = logging.getLogger("kgcomplete")
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """How the user wants sources to be read."""
 
     base: str | None = None  # Of relative IRIs and of a table's bare names.
@@ -55,7 +55,7 @@ class Unparsed:
 
 
 def recognise(
-    data: bytes, name: str, options: Options, *, filename: str | None = None, media_type: str | None = None
+    data: bytes, name: str, options: ReadOptions, *, filename: str | None = None, media_type: str | None = None
 ) -> Unparsed:
     """The syntax follows from the media type, else the extension of `filename` or `name`, else the content."""
     base = options.base
@@ -86,8 +86,8 @@ def read_bytes(
     lenders: Lenders | None = None,
     **options: Any,
 ) -> Document:
-    """One source by itself. The `options` are those of `Options`."""
-    return recognise(data, name, Options(**options), filename=filename, media_type=media_type).parse(lenders)
+    """One source by itself. The `options` are those of `ReadOptions`."""
+    return recognise(data, name, ReadOptions(**options), filename=filename, media_type=media_type).parse(lenders)
 
 
 def name_by_content(kind: str, data: bytes) -> str:

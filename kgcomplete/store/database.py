@@ -18,13 +18,16 @@ _LOADERS = 2
 def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: bytes = b"", compact: bool = False) -> None:
     """Make a database from `start`, whose tables it shares, without some quads and then with others.
 
-    The parts of `added` load side by side. Each batch leaves its own tables, which a query has to search in turn
+    The parts of `added` load in parallel. Each batch leaves its own tables, which a query has to search in turn
     unless they are compacted into one. That is always done after more than two.
     """
     if start:
         path.mkdir()
         for file in start.iterdir():  # RocksDB never changes a table once it is written.
-            (hard_link if file.suffix == ".sst" else shutil.copyfile)(file, path / file.name)
+            if file.suffix == ".sst":
+                hard_link(file, path / file.name)
+            else:
+                shutil.copyfile(file, path / file.name)
     if added or removed:
         _fill(Store(path), added, removed, compact)
         for log in path.glob("LOG*"):
@@ -38,13 +41,14 @@ def _fill(database: Store, added: Iterable[Iterable[bytes]], removed: bytes, com
     size = _BATCH_BYTES // 10 if compact else _BATCH_BYTES  # Small batches keep both loaders busy.
     with ThreadPoolExecutor(_LOADERS) as pool:
         loading: set[Future[None]] = set()
-        for count, batch in enumerate(chain.from_iterable(_batches(part, size) for part in added)):
+        batches = chain.from_iterable(_batches(part, size) for part in added)
+        for count, batch in enumerate(batches, start=1):
             if len(loading) == _LOADERS:
                 done, loading = wait(loading, return_when=FIRST_COMPLETED)
                 for loader in done:
                     loader.result()
             loading.add(pool.submit(_load, database, batch))
-            compact |= count >= 2
+            compact = compact or count > 2
         for loader in loading:
             loader.result()
     if compact:
@@ -57,7 +61,8 @@ def _batches(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
         batch.write(chunk)
         if batch.tell() > size:
             yield batch.getvalue()
-            batch, size = io.BytesIO(), min(size + size // 4, _BATCH_BYTES)
+            batch = io.BytesIO()
+            size = min(size + size // 4, _BATCH_BYTES)
     if batch.tell():
         yield batch.getvalue()
 

@@ -44,7 +44,8 @@ class Store:
 
     def current(self) -> Generation:
         while newest := self.newest():
-            if (generation := self._current) and generation.id == newest:
+            generation = self._current  # Read once, since another thread may replace it.
+            if generation and generation.id == newest:
                 return generation
             try:
                 self._current = self._open(newest)

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -60,6 +60,8 @@ class Draft:
         old = previous.manifest if previous else Manifest()
         self.manifest = migrated(old, store=folder.parent)
         self.history = list(previous.history) if previous else []
+        #: The generation that the added runs were trained on. Other writes may have come between it and `previous`.
+        self.trained_on: Generation | None = None
         self._learned_anew = False
         # Another release may deduce or describe differently.
         same_release = (old.version, old.format) == (self.manifest.version, self.manifest.format)
@@ -75,9 +77,11 @@ class Draft:
         return standing(self.history)
 
     def keep(self, *beginnings: str) -> None:
-        """Share the previous generation's files whose paths begin so."""
-        for name in self.previous.manifest.files if self.previous else ():
-            if self.previous and name.startswith(beginnings) and name not in self.damaged:
+        """Hard-link the previous generation's sound files whose paths begin so."""
+        if not self.previous:
+            return
+        for name in self.previous.manifest.files:
+            if name.startswith(beginnings) and name not in self.damaged:
                 (self.folder / name).parent.mkdir(exist_ok=True)
                 hard_link(self.previous.folder / name, self.folder / name)
 
@@ -87,11 +91,11 @@ class Draft:
         shutil.rmtree(self.folder / DERIVED)
         (self.folder / DERIVED).mkdir()
 
-    def add_source(self, document: Document, background: bool, replacing: Sequence[str] = ()) -> Source:
-        """It takes the place in the order of the first source that it replaces, since prefixes go by that order."""
+    def save_source(self, document: Document, background: bool) -> Source:
+        """Writes its files. It counts only once it is given to `add_sources`."""
         digest = sources.save(self.folder / SOURCES, document, background)
         earlier = self.manifest.sources.get(document.name)
-        source = Source(
+        return Source(
             name=document.name,
             syntax=document.syntax,
             triples=len(document.quads),
@@ -106,22 +110,30 @@ class Draft:
             checksum=document.checksum,
             borrowed=document.borrowed,
         )
-        kept = (source if name in replacing else other for name, other in self.manifest.sources.items())
-        self.manifest.sources = {each.name: each for each in (*kept, source)}
-        return source
+
+    def add_sources(self, added: Sequence[Source], successors: Mapping[str, Source]) -> None:
+        """`successors` is keyed by the names of those replaced. They keep the order, since prefixes go by it."""
+        in_order = [successors.get(name, source) for name, source in self.manifest.sources.items()]
+        self.manifest.sources = {source.name: source for source in (*in_order, *added)}
+
+    @property
+    def earlier_generations(self) -> list[Generation]:
+        return [generation for generation in (self.previous, self.trained_on) if generation]
 
     def statements(self, source: Source) -> tuple[list[Term], Ids]:
         """The terms and quads of a source, also one that this draft has dropped. Empty if its files are damaged."""
         name = f"{SOURCES}/{source.digest}.npz"
         if (self.folder / name).exists():
             return sources.load(self.folder / SOURCES, source.digest)
-        if self.previous and name in self.previous.manifest.files.keys() - self.damaged:
-            return sources.load(self.previous.folder / SOURCES, source.digest)
+        for generation in self.earlier_generations:
+            if name in generation.manifest.files and name not in self.damaged:
+                return sources.load(generation.folder / SOURCES, source.digest)
         return [], np.empty((0, 4), np.int32)
 
     def settle_sources(self) -> None:
         """Drop the files of sources that are gone, and see that the others have all of theirs."""
-        folder, digests = self.folder / SOURCES, {s.digest: s.name for s in self.manifest.sources.values()}
+        folder = self.folder / SOURCES
+        digests = {source.digest: source.name for source in self.manifest.sources.values()}
         for path in folder.iterdir():
             if path.stem not in digests:
                 path.unlink()
@@ -161,17 +173,24 @@ class Draft:
     def seal(self) -> None:
         """Write the reviews and the manifest, and put every file safely on disk."""
         (self.folder / REVIEWS).write_text("".join(map(dump_review, self.history)), encoding="utf-8")
-        known: dict[int, tuple[int, int]] = {}
-        if previous := self.previous:
-            sound = previous.manifest.files.keys() - self.damaged
-            known = {(previous.folder / name).stat().st_ino: previous.manifest.files[name] for name in sound}
+        fingerprints = self._fingerprints_by_inode()  # A hard-linked file is neither synced nor read again.
         self.manifest.files = {}
         for path in sorted(self.folder.rglob("*")):
-            if (inode := path.stat().st_ino) not in known:
+            if path.is_dir():
                 sync(path)
-            if path.is_file():
-                known[inode] = known.get(inode) or integrity.fingerprint(path)
-                self.manifest.files[path.relative_to(self.folder).as_posix()] = known[inode]
+                continue
+            inode = path.stat().st_ino
+            if inode not in fingerprints:
+                sync(path)
+                fingerprints[inode] = integrity.fingerprint(path)
+            self.manifest.files[path.relative_to(self.folder).as_posix()] = fingerprints[inode]
         (self.folder / MANIFEST).write_text(self.manifest.dump(), encoding="utf-8")
         sync(self.folder / MANIFEST)
         sync(self.folder)
+
+    def _fingerprints_by_inode(self) -> dict[int, tuple[int, int]]:
+        """Those of the previous generation's sound files."""
+        if not self.previous:
+            return {}
+        files = self.previous.manifest.files
+        return {(self.previous.folder / name).stat().st_ino: files[name] for name in files.keys() - self.damaged}

@@ -10,7 +10,7 @@ from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.literals import for_oxigraph
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import Ids, Terms, Triples, TripleSet
+from kgcomplete.model.triples import ANY, Ids, Terms, Triples, TripleSet, stack
 from kgcomplete.model.vocabulary import ASSERTED, ENTAILED
 from kgcomplete.store import arrays, sources
 from kgcomplete.store.manifest import GRAPH, TERMS
@@ -18,6 +18,8 @@ from kgcomplete.store.manifest import GRAPH, TERMS
 
 @dataclass(frozen=True)
 class Facts:
+    """Triples by the name of their graph."""
+
     terms: Terms
     graphs: dict[Term, Triples]
 
@@ -25,17 +27,22 @@ class Facts:
     def load(cls, terms_path: Path, graph_path: Path) -> "Facts":
         saved = arrays.load(graph_path)
         terms = Terms(terms_path.read_bytes().decode().split("\n"), int(saved["resources"]))
-        ids, starts = np.unique(saved["named"][:, 3], return_index=True)
-        own = zip([terms[id] for id in ids], np.split(saved["named"][:, :3], starts)[1:], strict=True)
-        return cls(terms, {ASSERTED: saved["asserted"], ENTAILED: saved["entailed"], **dict(own)})
+        graphs = {ASSERTED: saved["asserted"], ENTAILED: saved["entailed"]}
+        named = saved["named"]  # Sorted by graph.
+        ids, starts = np.unique(named[:, 3], return_index=True)
+        for id, triples in zip(ids, np.split(named[:, :3], starts)[1:], strict=True):
+            graphs[terms[id]] = triples
+        return cls(terms, graphs)
 
     def __len__(self) -> int:
         return sum(map(len, self.graphs.values()))
 
     def __sub__(self, other: "Facts") -> "Facts":
-        theirs, graphs = other.terms.ids(self.terms.names), dict(self.graphs)
+        their_ids = other.terms.ids(self.terms.names)
+        graphs = dict(self.graphs)
         for name in graphs.keys() & other.graphs.keys():
-            graphs[name] = graphs[name][~TripleSet(other.graphs[name]).contains(theirs[graphs[name]])]
+            is_shared = TripleSet(other.graphs[name]).contains(their_ids[graphs[name]])
+            graphs[name] = graphs[name][~is_shared]
         return Facts(self.terms, graphs)
 
     def since(self, old: "Facts") -> tuple["Facts", "Facts"]:
@@ -46,24 +53,32 @@ class Facts:
         """
         added, removed = self - old, old - self
         lost = np.concatenate(list(removed.graphs.values()))
-        if len(lost := lost[lost[:, 2] >= old.terms.resources]):
-            places = TripleSet(self.terms.ids(old.terms.names)[lost] * (1, 1, 0))
+        lost_values = lost[lost[:, 2] >= old.terms.resources]
+        if len(lost_values):
+            new_ids = self.terms.ids(old.terms.names)
+            affected = TripleSet(_without_objects(new_ids[lost_values]))
             for name, triples in self.graphs.items():
-                again = triples[(triples[:, 2] >= self.terms.resources) & places.contains(triples * (1, 1, 0))]
+                values = triples[triples[:, 2] >= self.terms.resources]
+                again = values[affected.contains(_without_objects(values))]
                 added.graphs[name] = np.concatenate([added.graphs[name], again])
         return added, removed
 
     def nquads(self) -> tuple[Iterator[bytes], Iterator[bytes]]:
         """Those of the named graphs, and those of the default graph, which repeats the asserted and entailed."""
-
-        def quads(graphs: dict[Term, int]) -> Iterator[bytes]:
-            rows = [np.pad(self.graphs[name], ((0, 0), (0, 1)), constant_values=id) for name, id in graphs.items()]
-            return sources.nquads([*names, *self.graphs], np.concatenate(rows))
-
         resources = self.terms.resources
-        names = self.terms.names[:resources] + list(map(for_oxigraph, self.terms.names[resources:]))
+        literals = map(for_oxigraph, self.terms.names[resources:])
+        names = [*self.terms.names[:resources], *literals, *self.graphs]
+
+        def quads(graph_ids: dict[Term, int]) -> Iterator[bytes]:
+            rows = [np.insert(self.graphs[name], 3, id, axis=1) for name, id in graph_ids.items()]
+            return sources.nquads(names, np.concatenate(rows))
+
         named = {name: len(self.terms) + place for place, name in enumerate(self.graphs)}
         return quads(named), quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
+
+
+def _without_objects(triples: Triples) -> Triples:
+    return stack(triples[:, 0], triples[:, 1], ANY)
 
 
 def save_graph(folder: Path, graph: Snapshot, named: Ids) -> None:

@@ -41,7 +41,10 @@ class Generation:
         self.counts = manifest.counts
         self.sources = list(manifest.sources.values())
         self.user_graphs = list(manifest.user_graphs)
-        self.prefixes = {k: v for source in reversed(self.sources) for k, v in source.prefixes.items()} | PREFIXES
+        self.prefixes: dict[str, str] = {}
+        for source in reversed(self.sources):  # The source that was loaded first prevails.
+            self.prefixes |= source.prefixes
+        self.prefixes |= PREFIXES
         self.inferences = InferenceTable(folder / files.INFERENCES)
         self._derived = Memo()
 
@@ -53,11 +56,10 @@ class Generation:
             return "Some guesses and models are missing. Run 'kgcomplete repair'."
         if any(set(run.sources.values()) != digests for run in self.runs.values()):
             return "The guesses are older than the data. Run 'kgcomplete complete'."
-        # Learning reads every setting but this one, which each write applies.
-        if any(
-            replace(run.settings, never_guess=self.settings.never_guess) != self.settings for run in self.runs.values()
-        ):
-            return "The guesses are older than the settings. Run 'kgcomplete complete'."
+        for run in self.runs.values():
+            # Learning reads every setting but this one, which each write applies.
+            if replace(run.settings, never_guess=self.settings.never_guess) != self.settings:
+                return "The guesses are older than the settings. Run 'kgcomplete complete'."
         return None
 
     @property
@@ -92,7 +94,9 @@ class Generation:
         """Disjoint graphs whose union is the view."""
         if not view.infer:
             return [NamedNode(ASSERTED[1:-1])]
-        return [DefaultGraph(), *(() if view.threshold is None else self.guess_graphs(view.threshold))]
+        if view.threshold is None:
+            return [DefaultGraph()]
+        return [DefaultGraph(), *self.guess_graphs(view.threshold)]
 
     def guess_graphs(self, threshold: float) -> list[NamedNode]:
         return [NamedNode(graph[1:-1]) for graph in graphs_above(threshold, self.manifest.confidences)]
@@ -106,7 +110,11 @@ class Generation:
     @cached_property
     def reviews(self) -> list[Review]:
         """The decisions that stand."""
-        return list(standing(self.history).values())
+        return list(self.review_by_triple.values())
+
+    @cached_property
+    def review_by_triple(self) -> dict[Triple, Review]:
+        return standing(self.history)
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -149,15 +157,20 @@ class Generation:
         with self._reading(name) as path:
             return arrays.load(path, prefix)
 
-    def sources_of(self, triple: Triple) -> list[str]:
-        """The names of the sources that state a triple. One that was accepted in review may have none."""
-        return [source.name for source in self.sources if self._states(source.digest, triple)]
+    def sources_of(self, triple: Triple, *, background: bool = False) -> list[str]:
+        """The names of the sources that assert a triple. One that was accepted in review may have none.
+
+        The background asserts nothing, so it counts only if asked for.
+        """
+        sources = [source for source in self.sources if background or not source.background]
+        return [source.name for source in sources if self._states(source.digest, triple)]
 
     def _states(self, digest: str, triple: Triple) -> bool:
         from kgcomplete.store import sources
 
         with self._reading(f"{files.SOURCES}/{digest}.npz") as path:
-            return self._derived.get(sources.finder, path.parent, digest, key=digest)(triple)
+            states = self._derived.get(sources.finder, path.parent, digest, key=digest)
+            return states(triple)
 
     @cached_property
     def label(self) -> Labels:

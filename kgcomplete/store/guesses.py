@@ -21,7 +21,7 @@ Keys = NDArray[np.int64]
 
 
 def key_of(*texts: object) -> int:
-    """A hash that SQLite can use as a row's id, with room above it for counting."""
+    """A hash of 62 bits: SQLite can use it as a row's id, even after a count is added to it."""
     return int.from_bytes(hashlib.blake2b(repr(texts).encode(), digest_size=8).digest()) >> 2
 
 
@@ -108,11 +108,15 @@ class Guesses:
     @cached_property
     def starts(self) -> NDArray[np.int64]:
         """The row of each guess's own triple."""
-        return np.cumsum(self.cited + 1, dtype=np.int64) - self.cited - 1
+        lengths = self.cited + 1
+        return np.cumsum(lengths, dtype=np.int64) - lengths
 
     def __getitem__(self, n: int) -> Inference:
-        start, terms = self.starts.item(n), self.terms
+        start = self.starts.item(n)
         rows = self.rows[start : start + 1 + self.cited.item(n)].tolist()
+        terms = self.terms
         triple, *evidence = [(terms[s], terms[p], terms[o]) for s, p, o in rows]
-        grounds = self.tasks[n], self.methods[n], self.reasons[n], tuple(evidence), self.runs[n]
-        return Inference(triple, self.confidences.item(n), *grounds)
+        confidence = self.confidences.item(n)
+        return Inference(
+            triple, confidence, self.tasks[n], self.methods[n], self.reasons[n], tuple(evidence), self.runs[n]
+        )

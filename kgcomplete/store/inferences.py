@@ -52,6 +52,7 @@ class Filters:
     predicates: tuple[Term, ...] | None = None  # Any of these.
 
     def _where(self) -> tuple[str, dict[str, Any]]:
+        """The SQL condition, and the values of its parameters."""
         special = {
             "min_confidence": "confidence >= :min_confidence",
             "max_confidence": "confidence <= :max_confidence",
@@ -60,12 +61,17 @@ class Filters:
             "direct": "follows_from = ''",
             "follows_from": "follows_from != '' AND follows_from = :follows_from",
         }
-        given = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) is not f.default}
+        given = {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if getattr(self, field.name) is not field.default
+        }
         if self.predicates is not None:
             given["predicates"] = json.dumps(self.predicates)
         if self.follows_from:
             given["follows_from"] = _join([self.follows_from])
-        return " AND ".join(special.get(name, f"{name} = :{name}") for name in given) or "1", given
+        conditions = [special.get(name, f"{name} = :{name}") for name in given]
+        return " AND ".join(conditions) or "TRUE", given
 
 
 ALL = Filters()
@@ -93,14 +99,14 @@ class InferenceTable:
         return chain.from_iterable(self._connection.execute(f"SELECT key FROM {table}"))
 
     def with_key(self, key: int) -> Inference:
-        return _inference(
-            *self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE key = ?", [key]).fetchone()
-        )
+        row = self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE key = ?", [key]).fetchone()
+        return _inference(*row)
 
     def displaced_by(self, triple: Triple) -> list[Refusal]:
         """The guesses that were refused because they conflict with this one."""
         rows = self._connection.execute(f"{_REFUSALS} WHERE instr(rivals, ?)", [_join([triple])])
-        return [refusal for row in rows if triple in (refusal := _refusal(*row)).rivals]
+        refusals = [_refusal(*row) for row in rows]
+        return [refusal for refusal in refusals if triple in refusal.rivals]
 
     def select(
         self,
@@ -136,32 +142,48 @@ class InferenceTable:
         return dict(self._connection.execute(query, values))
 
 
-def update(path: Path, came: Iterable[tuple[int, Inference]], went: Iterable[int], refused: dict[int, Refusal]) -> None:
+def update(
+    path: Path, added: Iterable[tuple[int, Inference]], removed: Iterable[int], refused: dict[int, Refusal]
+) -> None:
     """Add and remove inferences by their keys, and hold just these refusals. The file is made if it is not there."""
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(_TABLES)
         held = {key for (key,) in connection.execute("SELECT key FROM refusals")}
-        refusals = ((key, *_row(r.guess), r.why, _join(r.rivals)) for key, r in refused.items() if key not in held)
+        new_inferences = ((key, *_row(guess)) for key, guess in added)
+        new_refusals = (
+            (key, *_row(refusal.guess), refusal.why, _join(refusal.rivals))
+            for key, refusal in refused.items()
+            if key not in held
+        )
         with connection:
-            connection.executemany("DELETE FROM inferences WHERE key = ?", zip(went))
-            connection.executemany("DELETE FROM refusals WHERE key = ?", zip(held - refused.keys()))
-            connection.executemany(f"INSERT INTO inferences VALUES (?{', ?' * 10})", ((k, *_row(g)) for k, g in came))
-            connection.executemany(f"INSERT INTO refusals VALUES (?{', ?' * 12})", refusals)
+            connection.executemany("DELETE FROM inferences WHERE key = ?", ([key] for key in removed))
+            connection.executemany("DELETE FROM refusals WHERE key = ?", ([key] for key in held - refused.keys()))
+            connection.executemany(_insert("inferences", f"key, {_COLUMNS}"), new_inferences)
+            connection.executemany(_insert("refusals", f"key, {_COLUMNS}, why, rivals"), new_refusals)
         connection.executescript(_INDEXES)
 
 
+def _insert(table: str, columns: str) -> str:
+    parameters = ", ".join("?" for _ in columns.split(","))
+    return f"INSERT INTO {table} ({columns}) VALUES ({parameters})"
+
+
 def _row(guess: Inference) -> tuple[Any, ...]:
-    grounds = (guess.method, guess.reason, _join(guess.evidence), guess.run, "\t".join(guess.follows_from or ()))
-    return (*guess.triple, guess.confidence, guess.task, *grounds)
+    """In the order of `_COLUMNS`."""
+    evidence = _join(guess.evidence)
+    follows_from = _join([guess.follows_from]) if guess.follows_from else ""
+    return (*guess.triple, guess.confidence, guess.task, guess.method, guess.reason, evidence, guess.run, follows_from)
 
 
 def _inference(s: Term, p: Term, o: Term, confidence: float, *texts: str) -> Inference:
     task, method, reason, evidence, run, premise = texts
-    return Inference((s, p, o), confidence, task, method, reason, _split(evidence), run, *_split(premise))
+    follows_from = _split(premise)[0] if premise else None
+    return Inference((s, p, o), confidence, task, method, reason, _split(evidence), run, follows_from)
 
 
 def _refusal(*row: Any) -> Refusal:
-    return Refusal(_inference(*row[:-2]), row[-2], _split(row[-1]))
+    *guess, why, rivals = row
+    return Refusal(_inference(*guess), why, _split(rivals))
 
 
 def _join(triples: Iterable[Triple]) -> str:

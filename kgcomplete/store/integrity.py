@@ -17,19 +17,24 @@ def fingerprint(path: Path) -> tuple[int, int]:
 
 def missing(generation: Generation) -> set[str]:
     """Files that are gone or have another size: quick enough for every reader."""
-    paths = {name: generation.folder / name for name in generation.manifest.files}
-    return {
-        n for n, path in paths.items() if not path.is_file() or path.stat().st_size != generation.manifest.files[n][0]
-    }
+    found = set()
+    for name, (size, _) in generation.manifest.files.items():
+        path = generation.folder / name
+        if not path.is_file() or path.stat().st_size != size:
+            found.add(name)
+    return found
 
 
 def damaged(generation: Generation, thorough: bool = True) -> set[str]:
     """Reads every byte; unless `thorough`, not those of RocksDB's tables, which it checks itself when it reads them."""
-    found, seen = missing(generation), dict[int, tuple[int, int]]()
+    found = missing(generation)
+    by_inode: dict[int, tuple[int, int]] = {}
     for name, written in generation.manifest.files.items():
         if name not in found and (thorough or not name.endswith(".sst")):
             path = generation.folder / name
-            inode = path.stat().st_ino  # The two databases share most of their files.
-            if seen.setdefault(inode, seen.get(inode) or fingerprint(path)) != written:
+            inode = path.stat().st_ino  # The layers of the database share most of their files.
+            if inode not in by_inode:
+                by_inode[inode] = fingerprint(path)
+            if by_inode[inode] != written:
                 found.add(name)
     return found

@@ -13,7 +13,8 @@ from kgcomplete.model.wikidata import as_labelled
 
 class Labels:
     def __init__(self, database: Store, languages: Sequence[str]) -> None:
-        self._database, self._languages = database, [*map(_language, languages), ""]
+        self._database = database
+        self._languages = [*map(_language, languages), ""]
         properties = (NamedNode(label[1:-1]) for label in LABELS)
         self._properties = [p for p in properties if any(database.quads_for_pattern(None, p, None, DefaultGraph()))]
 
@@ -39,7 +40,8 @@ class Labels:
         for language in self._languages:
             if language in by_language:
                 return by_language[language]
-        return by_language[max(sorted(by_language), key=self._uses.__getitem__)]
+        commonest = max(sorted(by_language), key=self._uses.__getitem__)
+        return by_language[commonest]
 
     @cached_property
     def _uses(self) -> Counter[str]:

@@ -49,22 +49,27 @@ def write_database(draft: Draft, admitted: Admitted, refusals: list[Refusal]) ->
     fact_patch = _patch_facts(draft)
     if fact_patch is None:
         _build_facts(draft)
-    patch, top = fact_patch or _Patch(), _FACTS
+    patch = fact_patch or _Patch()
+    top_layer = _FACTS
     if draft.manifest.runs:
         refused = {key_of(refusal): refusal for refusal in refusals}
-        guess_patch = fact_patch and _patch_guesses(draft, admitted, refused)
+        # The layer of guesses lies on that of facts, and so is rebuilt with it.
+        guess_patch = None if fact_patch is None else _patch_guesses(draft, admitted, refused)
         if guess_patch is None:
             _build_guesses(draft, admitted, refused)
-        patch, top = patch + (guess_patch or _Patch()), _GUESSES
+        else:
+            patch += guess_patch
+        top_layer = _GUESSES
     else:
-        inferences.update(draft.folder / INFERENCES, (), (), {})
+        inferences.update(draft.folder / INFERENCES, added=(), removed=(), refused={})
     parts = [[patch.added]] if patch.added else []
-    database.write(draft.folder / DATABASE, draft.folder / top, *parts, removed=patch.removed)
+    database.write(draft.folder / DATABASE, draft.folder / top_layer, *parts, removed=patch.removed)
     confidences = np.unique(admitted.guesses.confidences[admitted.owners])
     draft.manifest.confidences = tuple(map(percent, confidences.tolist()))
 
 
 def _is_small(changes: int, size: int) -> bool:
+    """Whether patching a layer of this size beats building it anew."""
     return changes <= 500 + size / 50
 
 
@@ -124,7 +129,9 @@ def _patch_guesses(draft: Draft, admitted: Admitted, refused: dict[int, Refusal]
 def _build_guesses(draft: Draft, admitted: Admitted, refused: dict[int, Refusal]) -> None:
     from kgcomplete.store import provenance
 
-    folder, keys, runs = draft.folder, admitted.keys, _run_quads(draft)
+    folder = draft.folder
+    keys = admitted.keys
+    runs = _run_quads(draft)
     if len(admitted) > _FEWEST_TO_ANNOUNCE:
         log.info("Writing %s, with those that follow from others", counted(len(admitted), "guess"))
     by_key = ((keys.item(place), admitted[place]) for place in keys.argsort().tolist())

@@ -88,7 +88,9 @@ def dump_review(review: Review) -> str:
 
 def parse_review(line: bytes) -> Review:
     saved = _load(line)
-    return Review(**saved | {"origin": saved["origin"] and Inference(**saved["origin"])})
+    if saved["origin"]:
+        saved["origin"] = Inference(**saved["origin"])
+    return Review(**saved)
 
 
 def _run(options: Any, settings: Any, report: Any, **rest: Any) -> Run:

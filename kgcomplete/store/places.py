@@ -5,6 +5,8 @@ renamed or cloned. What stays is the path as it was typed, or the way to the fil
 """
 
 import os
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from kgcomplete.store.manifest import Source
@@ -21,10 +23,18 @@ def places_of_path(path: str | Path, store: Path) -> tuple[str, ...]:
     return places_of(typed, typed.resolve(), store)
 
 
-def path_within(source: Source, folders: tuple[str, ...]) -> PurePath | None:
-    """The source's path from the folder that has these places, if it lies inside."""
-    for place in map(PurePath, (source.name, *source.places)):
-        for folder in folders:
-            if place.is_relative_to(folder) and ".." not in (inner := place.relative_to(folder)).parts:
-                return inner
-    return None
+class SourcesByPlace:
+    """Finds the sources that lie at a place, or at any depth in a folder."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._within = defaultdict[PurePath, dict[str, PurePath]](dict)
+        for source in sources:
+            for place in map(PurePath, (source.name, *source.places)):
+                for folder in (place, *place.parents):
+                    inner = place.relative_to(folder)
+                    if ".." not in inner.parts:
+                        self._within[folder].setdefault(source.name, inner)
+
+    def within(self, places: Iterable[str]) -> dict[str, PurePath]:
+        """The name of each source, with its path from the folder that has these places."""
+        return {name: inner for place in places for name, inner in self._within.get(PurePath(place), {}).items()}

@@ -33,7 +33,8 @@ def fact_iri(triple: Triple, run: str) -> Term:
 
 def describe(guess: Inference) -> list[Triple]:
     """What `kgc:provenance` says of one guess."""
-    fact, (s, p, o) = fact_iri(guess.triple, guess.run), guess.triple
+    fact = fact_iri(guess.triple, guess.run)
+    s, p, o = guess.triple
     triples = [
         (fact, _TYPE, _STATEMENT),
         (fact, _SUBJECT, s),
@@ -54,7 +55,8 @@ def describe_runs(runs: Iterable[Run]) -> list[Triple]:
     graph = Graph()
     for run in runs:
         activity, agent = KGC[f"run:{run.id}"], KGC[f"release:{run.version}"]
-        started, settings = datetime.fromisoformat(run.time), json.dumps(asdict(run.options) | asdict(run.settings))
+        started = datetime.fromisoformat(run.time)
+        settings = json.dumps(asdict(run.options) | asdict(run.settings))
         graph += [
             (activity, RDF.type, PROV.Activity),
             (activity, RDFS.comment, Literal(run.report.summary)),
@@ -77,8 +79,11 @@ def describe_runs(runs: Iterable[Run]) -> list[Triple]:
                 (source, RDFS.label, Literal(PurePath(name).name)),  # Clients have no business with the whole path.
                 (source, KGC.digest, Literal(digest)),
             ]
-    written = graph.serialize(format="nt").split("\n")
-    return sorted((s, p, o) for s, p, o in (line.removesuffix(" .").split(" ", 2) for line in written if line))
+    triples = []
+    for line in filter(None, graph.serialize(format="nt").split("\n")):
+        s, p, o = line.removesuffix(" .").split(" ", 2)
+        triples.append((s, p, o))
+    return sorted(triples)
 
 
 def lines(triples: Iterable[Triple], end: str = ".") -> str:

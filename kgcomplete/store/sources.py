@@ -18,10 +18,12 @@ def nquads(terms: Sequence[Term], quads: Ids, rows: int = 20_000) -> Iterator[by
     """Whole lines, a few megabytes at a time. Tabs part the terms, which never hold one."""
     if not len(quads):
         return
-    cells = np.array([*(f"{term}\t".encode() for term in terms), b".\n", b"\t"], object)
+    line_end = len(terms)
+    no_graph = b"\t"  # It comes last, since DEFAULT_GRAPH is -1.
+    cells = np.array([*(f"{term}\t".encode() for term in terms), b".\n", no_graph], object)
     for start in range(0, len(quads), rows):
-        ended = np.pad(quads[start : start + rows], ((0, 0), (0, 1)), constant_values=len(terms))
-        yield b"".join(cells[ended.ravel()].tolist())
+        lines = np.insert(quads[start : start + rows], 4, line_end, axis=1)
+        yield b"".join(cells[lines.ravel()].tolist())
 
 
 def save(folder: Path, document: Document, background: bool) -> str:
@@ -49,7 +51,8 @@ def load(folder: Path, digest: str) -> tuple[list[Term], Ids]:
 def finder(folder: Path, digest: str) -> Callable[[Triple], bool]:
     """Tells whether a document states a triple."""
     names, quads = load(folder, digest)
-    terms, stated = Terms(names, 0), TripleSet(quads[:, :3])
+    terms = Terms(names, resources=0)
+    stated = TripleSet(quads[:, :3])
     return lambda triple: bool(stated.contains(terms.encode([triple]))[0])
 
 

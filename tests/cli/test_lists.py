@@ -34,6 +34,25 @@ def test_a_list_shows_the_narrowest_class_and_export_keeps_all(zoo, make, run):
     assert len(run("guesses", "--all").stdout.splitlines()) == len(run("export").stdout.splitlines()) == 3
 
 
+@pytest.mark.parametrize(("others", "is_listed"), [(":Gene", True), (":D0", False)])
+def test_the_top_of_a_hierarchy_is_listed_unless_nearly_everything_is_in_it(kb, make, run, others, is_listed):
+    make.load(kb, "".join(f":D{n} rdfs:subClassOf :Disease . :g{n} a {others} ; :in :flu ." for n in range(120)))
+    make.guess(kb, {("flu", "Disease"): 0.9})
+    assert (":flu rdf:type :Disease" in run("guesses").stdout) == is_listed
+
+
+def test_a_literal_in_the_place_of_a_class_is_listed_like_any_value(zoo, make, run):
+    make.load(zoo, ':Cat rdfs:subClassOf "feline" .', "sloppy.ttl")
+    assert 'rdf:type "feline"' in run("guesses", ":lynx").stdout
+
+
+def test_a_mirror_image_is_listed_only_in_place_of_its_guess(kb, make, run):
+    make.load(kb, ":parent owl:inverseOf :child . :ann :parent :bob . :cy :parent :di .")
+    make.guess(kb, {("ann", "di"): 0.9}, predicate=make.iri("parent"))
+    assert ":di :child :ann" in run("guesses", ":child").stdout
+    assert ":child" not in run("guesses", ":ann").stdout
+
+
 def test_when_nothing_is_plausible_the_best_is_shown(zoo, make, run):
     make.guess(zoo, {("lynx", "Cat"): 0.3})
     listed = run("guesses")

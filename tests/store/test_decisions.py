@@ -95,3 +95,11 @@ def test_whatever_is_tried_the_standing_decisions_hold(make, steps):
         for review in kb.generation.reviews:
             assert kb.query(f"ASK {{ {' '.join(review.triple)} }}") == (review.decision == "accept")
         assert not kb.check().clashes
+
+
+def test_the_background_does_not_assert_what_was_accepted(zoo, make):
+    make.load(zoo, ":lynx a :Cat .", "encyclopedia.ttl", background=True)
+    zoo.review("accept", ":lynx", "a", ":Cat", reviewer="ann")
+    assert zoo.explain(":lynx", "a", ":Cat").summary.startswith("Accepted by ann")
+    zoo.review("reject", ":lynx", "a", ":Predator", overrule=True)
+    assert not zoo.query("ASK { :lynx a :Cat }")

@@ -1,6 +1,8 @@
 """A source is known again when it is loaded again, and keeps its blank nodes to itself."""
 
+import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 import kgcomplete
 from kgcomplete import KgcompleteError
+from kgcomplete.store import sources
 from kgcomplete.web.config import Access, ServerConfig
 
 
@@ -85,6 +88,28 @@ def test_sources_with_equal_content_have_different_blank_nodes(kb, make):
     kb.unload("north.ttl")
     make.load(kb, "[] a :Order .", "east.ttl")
     assert orders() == 2
+
+
+def test_a_folder_of_like_records_is_read_from_the_store_once(kb, tmp_path, monkeypatch):
+    folder = tmp_path / "records"
+    for number in range(20):
+        priced(folder / f"{number}.ttl", f"[ <http://e/amount> {number % 10} ]")
+    kb.load(folder)
+    reads = []
+    load = sources.load
+    monkeypatch.setattr(sources, "load", lambda *arguments: reads.append(arguments) or load(*arguments))
+    before = kb.generation.id
+    kb.load(folder, folder / "3.ttl")
+    assert len(reads) == 20
+    assert kb.generation.id == before
+    assert len(kb.query("SELECT DISTINCT ?price { ?thing <http://e/price> ?price }")) == 20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other file systems refuse such a name.")
+def test_a_file_name_in_another_encoding_is_named_as_the_cause(kb, tmp_path):
+    priced(tmp_path / "data" / os.fsdecode(b"caf\xe9.ttl"), 1)
+    with pytest.raises(KgcompleteError, match=r"caf.\.ttl: its name is not UTF-8"):
+        kb.load(tmp_path / "data")
 
 
 HOMES = [
