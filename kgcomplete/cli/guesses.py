@@ -33,8 +33,9 @@ def guesses(
     """
     from kgcomplete.api.listing import group_called, listing
 
-    generation, term = kb.generation, kb.term(about) if about else None
-    View(threshold=min_confidence)
+    generation = kb.generation
+    term = kb.term(about) if about else None
+    View(threshold=min_confidence)  # Refuses one that is out of range.
     entries: list[Inference | Group]
     if group:
         entries = list(group_called(generation, group).guesses)

@@ -24,9 +24,10 @@ def interruptible() -> Iterator[None]:
     signalled.setblocking(False)
     Thread(target=listen, daemon=True).start()
     with signalled:
-        previous, handler = signal.set_wakeup_fd(signalled.fileno()), signal.signal(signal.SIGINT, lambda *_: None)
+        previous_fd = signal.set_wakeup_fd(signalled.fileno())
+        previous_handler = signal.signal(signal.SIGINT, lambda *_: None)
         try:
             yield
         finally:
-            signal.signal(signal.SIGINT, handler)
-            signal.set_wakeup_fd(previous)
+            signal.signal(signal.SIGINT, previous_handler)
+            signal.set_wakeup_fd(previous_fd)

@@ -51,7 +51,7 @@ def with_kb(command: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return command(kb=kb, **arguments)
         except Exception as error:
-            # Oxigraph and SQLite have no error of their own for damage, so the checksums are asked.
+            # Oxigraph and SQLite have no error of their own for damage, so the checksums must tell.
             if isinstance(error.__context__ or error, RuntimeError | sqlite3.DatabaseError) and kb.is_damaged():
                 raise StoreError("The store's database is damaged. Run 'kgcomplete repair'.") from error
             raise
@@ -84,7 +84,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], format:
         return
     output = sys.stdout.buffer
     output.write(("\t".join(header) + "\n").encode())
-    output.writelines(("\t".join("" if v is None else str(v) for v in row) + "\n").encode() for row in rows)
+    for row in rows:
+        cells = ["" if value is None else str(value) for value in row]
+        output.write(("\t".join(cells) + "\n").encode())
     output.flush()
 
 

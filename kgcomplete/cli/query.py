@@ -38,19 +38,24 @@ def query(
     \b
       kgcomplete query --plausible 'SELECT ?animal { ?animal a ex:Predator }'
     """
+    from pyoxigraph import QueryBoolean
+
     from kgcomplete.query.results import remote_failures, write
 
     if len(sources) > 1:
         raise click.UsageError("Give one query, in quotes. A threshold is written --min-confidence 0.8.")
-    text, kb = _read(sources[0]), kb.pinned()
+    text = _read(sources[0])
+    kb = kb.pinned()
     with interruptible(), remote_failures(text):
         level = plausible if min_confidence is None else min_confidence
         result = kb.sparql(text, plausible=level, infer=not no_infer, **options)
         if format == "table":
             _print(kb, result, text)
         else:
-            write(result, format, output := sys.stdout.buffer)
-            output.write(b"\n" * (format in ("json", "xml") or hasattr(result, "__bool__")))
+            output = sys.stdout.buffer
+            write(result, format, output)
+            if format in ("json", "xml") or isinstance(result, QueryBoolean):  # These end without a line break.
+                output.write(b"\n")
             output.flush()
 
 
@@ -68,10 +73,13 @@ def _print(kb: KnowledgeBase, result: Any, text: str) -> None:
 
     from kgcomplete.query.names import shorten
 
-    def shown(term: object) -> str | None:
-        return None if term is None else term.value if isinstance(term, Literal) else shorten(generation, str(term))
-
     generation = kb.generation
+
+    def shown(term: object) -> str | None:
+        if term is None:
+            return None
+        return term.value if isinstance(term, Literal) else shorten(generation, str(term))
+
     if isinstance(result, QueryBoolean):
         click.echo("true" if result else "false")
     elif isinstance(result, QueryTriples):

@@ -13,7 +13,10 @@ from kgcomplete.model.wording import counted
 @with_kb
 def status(kb: KnowledgeBase, format: str) -> None:
     """Show the sources, counts, runs and settings."""
-    (print_json if format == "json" else click.echo)(kb.status())
+    if format == "json":
+        print_json(kb.status())
+    else:
+        click.echo(kb.status())
 
 
 @click.command()
@@ -48,6 +51,7 @@ def erase(kb: KnowledgeBase) -> None:
 def repair(kb: KnowledgeBase) -> None:
     """Rebuild damaged databases and models."""
     damaged = kb.repair()
-    click.echo(
-        f"Rebuilt the store, which had {counted(len(damaged), 'damaged file')}." if damaged else "Nothing is damaged."
-    )
+    if damaged:
+        click.echo(f"Rebuilt the store, which had {counted(len(damaged), 'damaged file')}.")
+    else:
+        click.echo("Nothing is damaged.")

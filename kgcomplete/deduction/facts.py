@@ -73,7 +73,7 @@ class Pattern(NamedTuple):
     skips_shortcuts: bool
 
 
-class Found(NamedTuple):
+class RowRanges(NamedTuple):
     """The rows of a relation that match question i are `order[starts[i] : starts[i] + counts[i]]`."""
 
     starts: Ids
@@ -81,11 +81,11 @@ class Found(NamedTuple):
     order: Ids
 
 
-class _Index(NamedTuple):
+class _ColumnIndex(NamedTuple):
     """The rows of a relation, grouped by their values in some columns."""
 
     values: Keys  # Those of each group, packed and sorted.
-    groups: Found
+    groups: RowRanges
 
 
 class Universe:
@@ -154,9 +154,9 @@ class Relation:
         self.has_worlds = len(columns) > WORLD
         self._universe = table.universe
         self._world_bits = table.world_bits
-        self._indexes: dict[tuple[int, ...], _Index] = {}
+        self._indexes: dict[tuple[int, ...], _ColumnIndex] = {}
 
-    def find(self, bound: dict[int, Ids]) -> Found:
+    def find(self, bound: dict[int, Ids]) -> RowRanges:
         """`bound` gives some columns an array of values each. Each position in those arrays is one question."""
         columns = tuple(bound)
         if columns not in self._indexes:
@@ -165,9 +165,9 @@ class Relation:
         wanted = self._packed(bound)
         at = nearest(values, wanted)
         is_present = values[at] == wanted
-        return Found(groups.starts[at], groups.counts[at] * is_present, groups.order)
+        return RowRanges(groups.starts[at], groups.counts[at] * is_present, groups.order)
 
-    def _index(self, columns: tuple[int, ...]) -> _Index:
+    def _index(self, columns: tuple[int, ...]) -> _ColumnIndex:
         values = self._packed({column: self.columns[column] for column in columns})
         # The rows are sorted by predicate and subject already, and the stable sort is quick on what is nearly sorted.
         is_nearly_sorted = SUBJECT in columns or OBJECT not in columns
@@ -175,7 +175,7 @@ class Relation:
         values = values[order]
         starts = firsts(values).nonzero()[0]
         ends = np.concatenate([starts[1:], [self.size]])
-        return _Index(values[starts], Found(starts, ends - starts, order))
+        return _ColumnIndex(values[starts], RowRanges(starts, ends - starts, order))
 
     def _packed(self, bound: dict[int, Ids]) -> Keys:
         """Several columns as one integer a row."""

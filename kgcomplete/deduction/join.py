@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from kgcomplete.deduction.facts import WORLD, Found, Ids, Relation
+from kgcomplete.deduction.facts import WORLD, Ids, Relation, RowRanges
 from kgcomplete.deduction.rules import Atom, Words
 from kgcomplete.model.triples import Mask
 
@@ -29,7 +29,7 @@ class _Option(NamedTuple):
     """A goal that could be joined next, and how many rows that would give."""
 
     goal: Goal
-    matches: list[Found]  # In each of its relations.
+    matches: list[RowRanges]  # In each of its relations.
     counts: Ids  # For each row.
     total: int
 

@@ -22,8 +22,10 @@ class Block:
     value: str = ""  # Its object as written, by which statements of one kind may be sorted.
 
     def __str__(self) -> str:
-        if self.body or self.rest.strip():
-            return self.lead + self.indent + self.body + (self.rest if self.body else self.rest.lstrip()) + self.tail
+        if self.body:
+            return self.lead + self.indent + self.body + self.rest + self.tail
+        if self.rest.strip():  # The comment of a removed statement stays.
+            return self.lead + self.indent + self.rest.lstrip() + self.tail
         return self.lead + self.tail
 
     def insert_before(self, body: str, newline: str) -> None:
@@ -55,29 +57,31 @@ class Order:
     def __init__(self, usual: Sequence[str] = ()) -> None:
         self._usual = list(usual)
         self._seen: Counter[tuple[str, ...]] = Counter()
-        self._leads: dict[str, Counter[str]] = {}
+        self._precedences: dict[str, Counter[str]] = {}
 
     def learn(self, kinds: Iterable[str]) -> None:
         self._seen[tuple(dict.fromkeys(kinds))] += 1
 
     def place(self, kind: str, present: Sequence[str]) -> int | None:
-        """The first of the kinds present that comes after this one; their number if all come before; else None."""
-        leads = [self._lead(kind, other) for other in present]
-        first_later = next((place for place, lead in enumerate(leads) if lead > 0), None)
-        return len(present) if first_later is None and all(leads) else first_later
+        """Where a statement of this kind goes among those present. None if nothing shows it."""
+        precedences = [self._precedence(kind, other) for other in present]
+        for place, precedence in enumerate(precedences):
+            if precedence > 0:
+                return place
+        return len(present) if all(precedence < 0 for precedence in precedences) else None
 
-    def _lead(self, kind: str, other: str) -> int:
+    def _precedence(self, kind: str, other: str) -> int:
         """Positive if `kind` comes before `other`, and 0 if nothing shows which does."""
-        if kind not in self._leads:
-            self._leads[kind] = Counter()
+        if kind not in self._precedences:
+            self._precedences[kind] = Counter()
             for kinds, count in self._seen.items():
                 if kind in kinds:
                     place = kinds.index(kind)
-                    self._leads[kind].subtract(dict.fromkeys(kinds[:place], count))
-                    self._leads[kind].update(dict.fromkeys(kinds[place + 1 :], count))
-        if not self._leads[kind][other] and kind in self._usual and other in self._usual:
+                    self._precedences[kind].subtract(dict.fromkeys(kinds[:place], count))
+                    self._precedences[kind].update(dict.fromkeys(kinds[place + 1 :], count))
+        if not self._precedences[kind][other] and kind in self._usual and other in self._usual:
             return self._usual.index(other) - self._usual.index(kind)
-        return self._leads[kind][other]
+        return self._precedences[kind][other]
 
 
 def sorted_place(values: list[str], new: str) -> int:

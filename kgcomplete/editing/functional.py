@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kgcomplete.editing.blocks import Block, Order, cut, insert_among
 from kgcomplete.editing.changes import Change, InexpressibleError
 from kgcomplete.editing.context import Context
-from kgcomplete.editing.names import Names
+from kgcomplete.editing.names import Scope
 from kgcomplete.editing.statements import ANNOTATION_PROPERTY, DATA_PROPERTY, OBJECT_PROPERTY
 from kgcomplete.model.terms import Term, datatype_of, is_iri, language_of, text_of
 from kgcomplete.model.vocabulary import DISJOINT, INVERSE, SAME_AS, SUBCLASS, SUBPROPERTY, TYPE, term
@@ -81,27 +81,30 @@ def _axioms(text: str) -> Iterator[_Axiom]:
 
 class FunctionalEditor:
     def __init__(self, text: str, context: Context) -> None:
-        self._context, self._names = context, Names(context.prefixes, context.base)
+        self._context = context
+        self._scope = Scope(context.prefixes, context.base)
         axioms = list(_axioms(text))
         self._blocks, self._end = cut(text, ((axiom.start, axiom.end) for axiom in axioms))
         self._about: defaultdict[Term, list[Block]] = defaultdict(list)
         self._said: dict[Block, tuple[Term | None, Term]] = {}  # The predicate and the object.
         self._written: dict[Term, str] = {}
         for block, axiom in zip(self._blocks, axioms, strict=True):
-            self._written |= {name: written for written in axiom.arguments if (name := self._names.iri(written))}
+            self._written |= {name: written for written in axiom.arguments if (name := self._scope.iri(written))}
             parts = axiom.parts()
-            if parts and (subject := self._names.iri(parts[0])):
+            if parts and (subject := self._scope.iri(parts[0])):
                 _, predicate, value = parts
-                block.kind, block.value = axiom.keyword, f"{predicate} {value}" if predicate else value
-                meaning = self._names.iri(predicate) if predicate else _BINARY.get(axiom.keyword, TYPE)
-                self._said[block] = meaning, self._names.iri(value) or value
+                block.kind = axiom.keyword
+                block.value = f"{predicate} {value}" if predicate else value
+                meaning = self._scope.iri(predicate) if predicate else _BINARY.get(axiom.keyword, TYPE)
+                self._said[block] = meaning, self._scope.iri(value) or value
                 self._about[subject].append(block)
         self._order = Order(_USUAL_ORDER)
         for blocks in self._about.values():
             self._order.learn(block.kind for block in blocks)
 
     def change(self, change: Change) -> None:
-        about, stating = self._about[change.subject], []
+        about = self._about[change.subject]
+        stating = []
         if change.old:
             old = change.old if is_iri(change.old) else self._write(change.old)
             stating = [block for block in about if self._said[block] == (change.predicate, old)]
@@ -145,7 +148,7 @@ class FunctionalEditor:
 
     def _write(self, name: Term) -> str:
         if not name.startswith('"'):
-            return self._names.write(name, self._written.get(name))
+            return self._scope.write(name, self._written.get(name))
         quoted = '"' + re.sub(r'["\\]', r"\\\g<0>", text_of(name)) + '"'
         if datatype := datatype_of(name):
             return f"{quoted}^^{self._write(datatype)}"

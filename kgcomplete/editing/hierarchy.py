@@ -9,7 +9,7 @@ from kgcomplete.model.vocabulary import THING
 Edge = tuple[Term, Term]  # A child and its parent.
 
 
-class Hierarchy:
+class ParentGraph:
     def __init__(self, edges: Iterable[Edge]) -> None:
         self._parents: defaultdict[Term, set[Term]] = defaultdict(set)
         self._children: defaultdict[Term, set[Term]] = defaultdict(set)

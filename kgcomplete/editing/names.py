@@ -14,7 +14,7 @@ _PREFIXED = re.compile(r"((?:[^\W\d_][\w.-]*)?):(.*)")
 
 
 @dataclass(frozen=True, slots=True)
-class Names:
+class Scope:
     """The prefixes and the base at one point of a file."""
 
     prefixes: Mapping[str, str]

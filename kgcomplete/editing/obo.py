@@ -9,11 +9,11 @@ from kgcomplete.editing.changes import Change, InexpressibleError
 from kgcomplete.editing.context import Context
 from kgcomplete.editing.statements import ANNOTATION_PROPERTY, CLASS, INDIVIDUAL, OBJECT_PROPERTY, OBO_ID
 from kgcomplete.model.terms import Term, is_iri, text_of
-from kgcomplete.model.vocabulary import DISJOINT, INVERSE, SUBCLASS, SUBPROPERTY, TYPE, WELL_KNOWN_PREFIXES, term
+from kgcomplete.model.vocabulary import DISJOINT, INVERSE, OBO, OBO_IN_OWL, SUBCLASS, SUBPROPERTY, TYPE, term
+from kgcomplete.reading.owl.obo_lines import unescape
+from kgcomplete.reading.owl.obo_names import OboNames
 
-_OBO = "http://purl.obolibrary.org/obo/"
-_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
-_ANY_STANZA = {"replaced_by": f"<{_OBO}IAO_0100001>", "consider": f"<{_IN_OWL}consider>"}
+_ANY_STANZA = {"replaced_by": f"<{OBO}IAO_0100001>", "consider": f"<{OBO_IN_OWL}consider>"}
 #: In each kind of stanza, the tags that stand for a predicate. Other predicates are named after one of `_GENERAL`.
 _TAGS = {
     "Term": {"is_a": SUBCLASS, "disjoint_from": DISJOINT, "equivalent_to": term("owl:equivalentClass")} | _ANY_STANZA,
@@ -32,7 +32,7 @@ _VALUE = re.compile(r"(?:[^!{\\]|\\.)*")  # Qualifiers and a comment may follow.
 
 
 @dataclass(slots=True)
-class _Stanza:
+class _StanzaLines:
     kind: str
     lines: list[Block] = field(default_factory=list)
 
@@ -42,24 +42,22 @@ class OboEditor:
         self._context = context
         lines = list(_LINE.finditer(text))
         self._blocks, self._end = cut(text, ((line.start(1), line.end()) for line in lines))
-        stanzas = [_Stanza("")]  # The header comes first.
+        stanzas = [_StanzaLines("")]  # The header comes first.
         for block, line in zip(self._blocks, lines, strict=True):
             if line[1].startswith("["):
-                stanzas.append(_Stanza(line[1][1:-1]))
+                stanzas.append(_StanzaLines(line[1][1:-1]))
             else:
                 value = _VALUE.match(line[2])
-                block.kind, block.value = line[1].rstrip(" \t:"), " ".join(value[0].split()) if value else ""
+                block.kind = line[1].rstrip(" \t:")
+                block.value = " ".join(value[0].split()) if value else ""
                 stanzas[-1].lines.append(block)
 
-        header = stanzas[0].lines
-        declared = (line.value.split() for line in header if line.kind == "idspace")
-        self._idspaces = {words[0]: words[1] for words in declared if len(words) > 1}
-        self._ontology = next((line.value for line in header if line.kind == "ontology"), "")
+        self._names = _names_of(header=stanzas[0].lines)
         ids = sorted((s, text_of(o)) for s, p, o in context.statements.triples if p == OBO_ID and o[0] == '"')
         self._ids = dict(ids)  # They show what a shorthand such as part_of stands for.
         self._terms = {id: name for name, id in self._ids.items()}
 
-        self._stanzas: dict[Term, _Stanza] = {}
+        self._stanzas: dict[Term, _StanzaLines] = {}
         self._orders = {kind: Order(_USUAL_ORDER.split()) for kind in _TAGS}
         self._general_tags: defaultdict[tuple[str, Term], Counter[str]] = defaultdict(Counter)
         self._commented: Counter[str] = Counter()  # By tag: the lines with a comment, less those without.
@@ -69,8 +67,8 @@ class OboEditor:
                 self._learn(self._term(id), stanza)
                 self._ids[self._term(id)] = id
 
-    def _learn(self, subject: Term, stanza: _Stanza) -> None:
-        self._stanzas.setdefault(subject, _Stanza(stanza.kind)).lines += stanza.lines  # An id may have several.
+    def _learn(self, subject: Term, stanza: _StanzaLines) -> None:
+        self._stanzas.setdefault(subject, _StanzaLines(stanza.kind)).lines += stanza.lines  # An id may have several.
         self._orders[stanza.kind].learn(line.kind for line in stanza.lines)
         for line in stanza.lines:
             if said := self._said(subject, stanza, line):
@@ -79,7 +77,7 @@ class OboEditor:
                 for id in line.value.split():
                     self._ids.setdefault(self._term(id), id)
 
-    def _said(self, subject: Term, stanza: _Stanza, line: Block) -> tuple[Term, Term] | None:
+    def _said(self, subject: Term, stanza: _StanzaLines, line: Block) -> tuple[Term, Term] | None:
         """A line's predicate and object. In a term, a relationship is usually a restriction, and so has none."""
         words = line.value.split()
         if line.kind in _TAGS[stanza.kind] and len(words) == 1:
@@ -114,12 +112,13 @@ class OboEditor:
     def text(self) -> str:
         return "".join(map(str, self._blocks)) + self._end
 
-    def _new_stanza(self, change: Change) -> _Stanza:
+    def _new_stanza(self, change: Change) -> _StanzaLines:
         """For a thing that the file only refers to."""
-        kind, newline = _STANZAS.get(self._context.kind(change.subject) or CLASS, "Typedef"), self._context.newline
+        kind = _STANZAS.get(self._context.kind(change.subject) or CLASS, "Typedef")
+        newline = self._context.newline
         line = Block(f"{newline}[{kind}]{newline}", "", f"id: {self._id(change.subject)}", newline, kind="id")
         self._blocks.append(line)
-        self._stanzas[change.subject] = _Stanza(kind, [line])
+        self._stanzas[change.subject] = _StanzaLines(kind, [line])
         return self._stanzas[change.subject]
 
     def _tag(self, stanza: str, predicate: Term) -> str:
@@ -139,27 +138,32 @@ class OboEditor:
         return f" ! {' '.join(label.split())}" if label else ""
 
     def _term(self, id: str) -> Term:
-        if id in self._terms:
-            return self._terms[id]
-        prefix, colon, local = id.replace("\\", "").partition(":")
-        if not colon:
-            return f"<{_OBO}{self._ontology}#{id}>"
-        if prefix in ("http", "https", "ftp", "urn"):
-            return f"<{prefix}:{local}>"
-        namespace = self._idspaces.get(prefix) or self._context.prefixes.get(prefix) or WELL_KNOWN_PREFIXES.get(prefix)
-        return f"<{namespace}{local}>" if namespace else f"<{_OBO}{prefix}_{local}>"
+        return self._terms.get(id) or self._names.term(unescape(id))
 
     def _id(self, name: Term) -> str:
+        """As the file already writes it; else by the longest id space that fits, as a CURIE, or as the whole IRI."""
         if name in self._ids:
             return self._ids[name]
         iri = name[1:-1]
-        for prefix, namespace in sorted(self._idspaces.items(), key=lambda entry: -len(entry[1])):
+        for space, namespace in sorted(self._names.id_spaces.items(), key=lambda entry: -len(entry[1])):
             if iri.startswith(namespace):
-                return f"{prefix}:{iri.removeprefix(namespace)}"
-        return obo_curie(name) or iri
+                return f"{space}:{iri.removeprefix(namespace)}"
+        curie = obo_curie(name)
+        return curie if curie and self._term(curie) == name else iri
+
+
+def _names_of(header: list[Block]) -> OboNames:
+    names = OboNames()
+    for line in header:
+        words = line.value.split()
+        if line.kind == "idspace" and len(words) > 1:
+            names.id_spaces[words[0]] = words[1]
+        elif line.kind == "ontology" and line.value:
+            names.ontology = line.value
+    return names
 
 
 def obo_curie(name: Term) -> str | None:
     """As in PATO:0001450."""
-    parts = re.fullmatch(rf"<{re.escape(_OBO)}([A-Za-z][A-Za-z0-9]*)_([A-Za-z0-9]+)>", name)
+    parts = re.fullmatch(rf"<{re.escape(OBO)}([A-Za-z][A-Za-z0-9]*)_([A-Za-z0-9]+)>", name)
     return f"{parts[1]}:{parts[2]}" if parts else None

@@ -9,7 +9,7 @@ from itertools import zip_longest
 import numpy as np
 
 from kgcomplete.editing.changes import Change
-from kgcomplete.editing.hierarchy import Hierarchy
+from kgcomplete.editing.hierarchy import ParentGraph
 from kgcomplete.editing.statements import ANNOTATED, REIFIES, Statements, annotations, is_blank, is_declaration
 from kgcomplete.model.terms import Term, Triple, is_iri
 from kgcomplete.model.vocabulary import SUBPROPERTY
@@ -41,7 +41,8 @@ class _Planner:
     """A fact may be stated in two forms, as with skos:broader and skos:narrower. It is handled as one."""
 
     def __init__(self, generation: Generation, file: Statements | None, predicates: set[Term]) -> None:
-        self._graph, self._file = generation.snapshot, file
+        self._graph = generation.snapshot
+        self._file = file
         self._hierarchies = (*generation.settings.hierarchy_properties, SUBPROPERTY)
         self._mirrors: dict[Term, Term] = {}
         for one, other in self._graph.mirrors.items():
@@ -82,7 +83,7 @@ class _Planner:
         stated = self._with_predicate(self._stated - self._wrong, predicate)
         edges = [(child, parent) for child, _, parent in stated if is_iri(child) and is_iri(parent)]
         new = sorted((child, parent) for child, _, parent in placements)
-        before, after = Hierarchy(edges), Hierarchy(edges + new)
+        before, after = ParentGraph(edges), ParentGraph(edges + new)
         needed = []
         for edge in new:
             if after.is_redundant(edge):
@@ -107,7 +108,8 @@ class _Planner:
 
     def _as_written(self, fact: Triple) -> set[Triple]:
         """The forms in which the file would state a fact. None, if it belongs in another file."""
-        forms, predicate = self._forms(fact), fact[1]
+        forms = self._forms(fact)
+        predicate = fact[1]
         if len(forms) > 1:
             uses, mirrored = self._habits
             if not uses[predicate] and uses[self._mirrors[predicate]]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from kgcomplete.model.document import Document
 from kgcomplete.model.terms import Term, Triple
-from kgcomplete.model.vocabulary import TYPE, term
+from kgcomplete.model.vocabulary import OBO_IN_OWL, TYPE, term
 
 CLASS = term("owl:Class")
 INDIVIDUAL = term("owl:NamedIndividual")
@@ -19,7 +19,7 @@ KINDS = (CLASS, OBJECT_PROPERTY, DATA_PROPERTY, ANNOTATION_PROPERTY, INDIVIDUAL)
 #: How an annotation of an axiom names that axiom's subject, predicate and object.
 ANNOTATED = tuple(map(term, ("owl:annotatedSource", "owl:annotatedProperty", "owl:annotatedTarget")))
 REIFIES = term("rdf:reifies")
-OBO_ID = "<http://www.geneontology.org/formats/oboInOwl#id>"
+OBO_ID = f"<{OBO_IN_OWL}id>"
 _LABEL = term("rdfs:label")
 
 

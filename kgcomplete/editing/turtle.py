@@ -9,9 +9,9 @@ from kgcomplete.editing import turtle_syntax as syntax
 from kgcomplete.editing.blocks import Block, Order, cut, insert_among, sorted_place
 from kgcomplete.editing.changes import Change, InexpressibleError
 from kgcomplete.editing.context import Context
-from kgcomplete.editing.names import Names
+from kgcomplete.editing.names import Scope
 from kgcomplete.editing.statements import ANNOTATED, annotations, triples_of
-from kgcomplete.editing.turtle_syntax import Clause, Layout, Span
+from kgcomplete.editing.turtle_syntax import Layout, PredicateObjects, Span
 from kgcomplete.model.terms import Term, Triple, is_iri
 from kgcomplete.model.vocabulary import TYPE
 from kgcomplete.reading import read_bytes
@@ -23,7 +23,7 @@ class _Statement:
 
     block: Block
     text: str
-    clauses: list[Clause]
+    clauses: list[PredicateObjects]
 
     @classmethod
     def of(cls, block: Block) -> "_Statement":
@@ -42,8 +42,8 @@ class _Statement:
 class TurtleEditor:
     def __init__(self, text: str, context: Context) -> None:
         self._context = context
-        self._names: dict[Block, Names] = {}  # Prefixes may be declared anywhere, and again.
-        self._last_names = Names({}, context.base)
+        self._scopes: dict[Block, Scope] = {}  # Prefixes may be declared anywhere, and again.
+        self._last_scope = Scope({}, context.base)
         self._about: defaultdict[Term, list[Block]] = defaultdict(list)
         self._written: dict[Term, str] = {}
         self._order = Order()
@@ -56,7 +56,7 @@ class TurtleEditor:
         self._blocks, self._end = cut(text, ((words[0].start, words[-1].end) for words in found))
         for block, words in zip(self._blocks, found, strict=True):
             if not self._declare([word.of(text) for word in words[:3]]):
-                self._names[block] = self._last_names
+                self._scopes[block] = self._last_scope
                 self._learn(block, words[0].of(text))
         self._annotations: defaultdict[Triple, list[Term]] = defaultdict(list)
         for node, triple in annotations(self._axiom_parts).items():
@@ -67,20 +67,22 @@ class TurtleEditor:
 
     def _declare(self, words: list[str]) -> bool:
         """Whether these begin a directive."""
-        names, keyword = self._last_names, words[0].lower().removeprefix("@")
+        scope = self._last_scope
+        keyword = words[0].lower().removeprefix("@")
         if keyword == "prefix":
-            namespace = (names.iri(words[2]) or "")[1:-1]
-            self._last_names = Names({**names.prefixes, words[1].removesuffix(":"): namespace}, names.base)
+            namespace = (scope.iri(words[2]) or "")[1:-1]
+            self._last_scope = Scope({**scope.prefixes, words[1].removesuffix(":"): namespace}, scope.base)
         elif keyword == "base":
-            self._last_names = Names(names.prefixes, (names.iri(words[1]) or "")[1:-1])
+            self._last_scope = Scope(scope.prefixes, (scope.iri(words[1]) or "")[1:-1])
         return keyword in ("prefix", "base", "version")
 
     def _learn(self, block: Block, written_subject: str) -> None:
+        """Files a statement under its subject, and counts the habits of layout that it shows."""
         subject = self._read(block, written_subject)
         statement = _Statement.of(block)
         text, clauses = statement.text, statement.clauses
         if written_subject.startswith("["):
-            subject = f"[{len(self._names)}]"
+            subject = f"[{len(self._scopes)}]"
             if not clauses:
                 text = written_subject[1:-1]
                 clauses = syntax.clauses(text, list(syntax.words(text)))
@@ -95,13 +97,14 @@ class TurtleEditor:
         if is_iri(subject):
             if len(clauses) > 1:
                 self._order.learn(predicates)
-            self._repeated_predicates += len(predicates) != len(set(predicates))
+            if len(predicates) != len(set(predicates)):
+                self._repeated_predicates += 1
             self._clause_layouts.update(filter(None, [Layout.of(text, statement.spans)]))
             self._object_layouts.update(filter(None, (Layout.of(text, clause.objects) for clause in clauses)))
 
     def _read(self, block: Block, written: str) -> str:
         """The IRI, or for anything else the text itself."""
-        name = TYPE if written == "a" else self._names[block].iri(written)
+        name = TYPE if written == "a" else self._scopes[block].iri(written)
         if name:
             self._written.setdefault(name, written)
         return name or written
@@ -110,17 +113,17 @@ class TurtleEditor:
         """One literal can be written in many ways."""
         if not re.match(r"""["'\d.+-]|true|false""", value):
             return value
-        names = self._names[block]
-        prologue = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in names.prefixes.items() if prefix in value)
-        [triple] = triples_of(read_bytes(f"{prologue}<a:> <a:> {value} .".encode(), "literal.ttl", base=names.base))
+        scope = self._scopes[block]
+        prologue = "".join(f"PREFIX {prefix}: <{iri}>\n" for prefix, iri in scope.prefixes.items() if prefix in value)
+        [triple] = triples_of(read_bytes(f"{prologue}<a:> <a:> {value} .".encode(), "literal.ttl", base=scope.base))
         return triple[2]
 
-    def _write(self, names: Names, name: Term) -> str:
-        return names.write(name, self._written.get(name))
+    def _write(self, scope: Scope, name: Term) -> str:
+        return scope.write(name, self._written.get(name))
 
-    def _write_predicate(self, names: Names, predicate: Term) -> str:
-        is_abbreviated = predicate == TYPE and self._written.get(TYPE, "a" if names.prefixes else "") == "a"
-        return "a" if is_abbreviated else self._write(names, predicate)
+    def _write_predicate(self, scope: Scope, predicate: Term) -> str:
+        is_abbreviated = predicate == TYPE and self._written.get(TYPE, "a" if scope.prefixes else "") == "a"
+        return "a" if is_abbreviated else self._write(scope, predicate)
 
     def change(self, change: Change) -> None:
         if change.removed:
@@ -131,7 +134,7 @@ class TurtleEditor:
     def text(self) -> str:
         return "".join(map(str, self._blocks)) + self._end
 
-    def _clauses(self, subject: Term, predicate: Term) -> Iterator[tuple[_Statement, Clause]]:
+    def _clauses(self, subject: Term, predicate: Term) -> Iterator[tuple[_Statement, PredicateObjects]]:
         for statement in self._statements(subject):
             for clause in statement.clauses:
                 if self._read(statement.block, clause.predicate.of(statement.text)) == predicate:
@@ -140,7 +143,7 @@ class TurtleEditor:
     def _statements(self, subject: Term) -> list[_Statement]:
         return [_Statement.of(block) for block in self._about[subject] if block.body]
 
-    def _find(self, triple: Triple) -> tuple[_Statement, Clause, int] | None:
+    def _find(self, triple: Triple) -> tuple[_Statement, PredicateObjects, int] | None:
         subject, predicate, wanted = triple
         for statement, clause in self._clauses(subject, predicate):
             for place, written in enumerate(clause.values):
@@ -153,12 +156,13 @@ class TurtleEditor:
         """The new object, if there is one, takes the place of the first occurrence."""
         if not self._find(triple):
             raise InexpressibleError(change)
-        new, newline = change.new, self._context.newline
+        new = change.new
+        newline = self._context.newline
         while found := self._find(triple):
             statement, clause, place = found
             text, old = statement.text, clause.objects[place]
             if new:
-                statement.becomes(text[: old.start] + self._write(self._names[statement.block], new) + text[old.end :])
+                statement.becomes(text[: old.start] + self._write(self._scopes[statement.block], new) + text[old.end :])
                 new = None
             elif len(clause.objects) > 1:
                 statement.becomes(syntax.without_item(text, clause.objects, place, newline))
@@ -185,11 +189,11 @@ class TurtleEditor:
             self._add_subject(subject, predicate, value)
         elif self._is_one_triple_each(statements):
             blocks = [statement.block for statement in statements]
-            names = self._names[blocks[0]]
-            if any(self._names[block] != names for block in blocks):
-                names = Names({}, names.base)
-            body = self._triple(names, subject, predicate, value)
-            insert_among(blocks, predicate, self._write(names, value), body, self._order, self._context.newline)
+            scope = self._scopes[blocks[0]]
+            if any(self._scopes[block] != scope for block in blocks):
+                scope = Scope({}, scope.base)
+            body = self._triple(scope, subject, predicate, value)
+            insert_among(blocks, predicate, self._write(scope, value), body, self._order, self._context.newline)
         else:
             same = list(self._clauses(subject, predicate))
             repeats = self._repeated_predicates > self._object_layouts.total()
@@ -203,26 +207,29 @@ class TurtleEditor:
         sizes = {sum(len(clause.objects) for clause in statement.clauses) for statement in statements}
         return sizes == {1} and (len(statements) > 1 or not self._clause_layouts)
 
-    def _triple(self, names: Names, subject: Term, predicate: Term, value: Term) -> str:
-        return f"{self._write(names, subject)} {self._write_predicate(names, predicate)} {self._write(names, value)} ."
+    def _triple(self, scope: Scope, subject: Term, predicate: Term, value: Term) -> str:
+        return f"{self._write(scope, subject)} {self._write_predicate(scope, predicate)} {self._write(scope, value)} ."
 
     def _add_subject(self, subject: Term, predicate: Term, value: Term) -> None:
-        last, newline = self._blocks[-1], self._context.newline
+        last = self._blocks[-1]
+        newline = self._context.newline
         lead = newline if self._clause_layouts else ""
-        body = self._triple(self._last_names, subject, predicate, value)
+        body = self._triple(self._last_scope, subject, predicate, value)
         block = Block(lead, last.indent if last.rest else " ", body, newline, kind=predicate)
         self._blocks.append(block)
-        self._names[block] = self._last_names
+        self._scopes[block] = self._last_scope
         self._about[subject].append(block)
 
-    def _add_object(self, statement: _Statement, clause: Clause, value: Term) -> None:
-        text, written = statement.text, self._write(self._names[statement.block], value)
+    def _add_object(self, statement: _Statement, clause: PredicateObjects, value: Term) -> None:
+        text = statement.text
+        written = self._write(self._scopes[statement.block], value)
         layout = Layout.of(text, clause.objects) or _commonest(self._object_layouts) or Layout(", ")
         place = sorted_place(clause.values, written)
         statement.becomes(syntax.with_item(text, clause.objects, place, written, layout.between(text, clause.objects)))
 
     def _add_clause(self, statement: _Statement, predicate: Term, value: Term) -> None:
-        text, spans, names = statement.text, statement.spans, self._names[statement.block]
+        text, spans = statement.text, statement.spans
+        scope = self._scopes[statement.block]
         present = [self._read(statement.block, clause.predicate.of(text)) for clause in statement.clauses]
         if predicate in present:
             place: int | None = len(present) - present[::-1].index(predicate)
@@ -231,7 +238,7 @@ class TurtleEditor:
         if place is None:  # Before the last, no other line has to change.
             place = 0 if predicate == TYPE else max(len(present) - 1, 1)
         layout = Layout.of(text, spans) or _commonest(self._clause_layouts) or Layout(" ; ")
-        new = f"{self._write_predicate(names, predicate)} {self._write(names, value)}"
+        new = f"{self._write_predicate(scope, predicate)} {self._write(scope, value)}"
         statement.becomes(syntax.with_item(text, spans, place, new, layout.between(text, spans)))
 
 

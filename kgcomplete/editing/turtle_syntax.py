@@ -30,7 +30,7 @@ class Span:
 
 
 @dataclass(frozen=True, slots=True)
-class Clause:
+class PredicateObjects:
     """A predicate and its objects."""
 
     predicate: Span
@@ -73,8 +73,8 @@ def statements(text: str) -> Iterator[list[Span]]:
             found = []
 
 
-def clauses(text: str, after_subject: Sequence[Span]) -> list[Clause]:
-    found: list[Clause] = []
+def clauses(text: str, after_subject: Sequence[Span]) -> list[PredicateObjects]:
+    found: list[PredicateObjects] = []
     expected = "predicate"
     for word in after_subject:
         written = word.of(text)
@@ -83,7 +83,7 @@ def clauses(text: str, after_subject: Sequence[Span]) -> list[Clause]:
         elif written == ",":
             expected = "object"
         elif expected == "predicate":
-            found.append(Clause(word, [], []))
+            found.append(PredicateObjects(word, [], []))
             expected = "object"
         elif expected == "object":
             found[-1].objects.append(word)

@@ -50,13 +50,13 @@ LABELS = (
 )
 
 OBO = "http://purl.obolibrary.org/obo/"
-_OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
+OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 #: Properties that give a thing further names.
 SYNONYMS = (
     *map(term, ("skos:altLabel", "skos:hiddenLabel", "skos:notation", "schema:alternateName", "dcterms:alternative")),
     "<https://schema.org/alternateName>",
     f"<{OBO}IAO_0000118>",
-    *(f"<{_OBO_IN_OWL}has{scope}Synonym>" for scope in ("Exact", "Related", "Narrow", "Broad")),
+    *(f"<{OBO_IN_OWL}has{scope}Synonym>" for scope in ("Exact", "Related", "Narrow", "Broad")),
 )
 
 BROADER = term("skos:broader")

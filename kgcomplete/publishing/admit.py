@@ -23,7 +23,7 @@ from kgcomplete.store.admitted import Admitted, Consequence
 from kgcomplete.store.guesses import Guesses
 
 
-class _Candidates(NamedTuple):
+class _Contenders(NamedTuple):
     """The guesses that are still in the running, the most confident first. Conflicts name them by their place here."""
 
     scored: Guesses
@@ -33,8 +33,8 @@ class _Candidates(NamedTuple):
     def guess(self, number: int) -> Inference:
         return self.scored[self.places.item(number)]
 
-    def where(self, chosen: Mask) -> "_Candidates":
-        return _Candidates(self.scored, self.places[chosen], self.triples[chosen])
+    def where(self, chosen: Mask) -> "_Contenders":
+        return _Contenders(self.scored, self.places[chosen], self.triples[chosen])
 
 
 def admit(
@@ -46,30 +46,30 @@ def admit(
     """
     guesses = scored if isinstance(scored, Guesses) else Guesses.of(scored)
     rows = graph.terms.ids(guesses.terms)[guesses.rows]
-    candidates = _ranked(graph, guesses, rows[guesses.starts])
-    if not len(candidates.places):
-        return Admitted(guesses, candidates.places, {}), []
+    contenders = _ranked(graph, guesses, rows[guesses.starts])
+    if not len(contenders.places):
+        return Admitted(guesses, contenders.places, {}), []
 
     # 1. Refuse what can be told without reasoning.
-    is_unfounded = _unfounded(graph, guesses, rows, reviews)[candidates.places]
-    candidates, refusals = _screened(graph, candidates, is_unfounded)
+    is_unfounded = _unfounded(graph, guesses, rows, reviews)[contenders.places]
+    contenders, refusals = _screened(graph, contenders, is_unfounded)
 
     # 2. Suppose each guess alone.
     guards = graph.derive(Guards)
     supposer = guards.supposer(_rejected(reviews), consistent=True)
-    facts = guards.theory.pack(candidates.triples)
+    facts = guards.theory.pack(contenders.triples)
     supposed, conflicts = supposer.alone(facts)
     entailed = supposed
     theory = graph.derive(Theory.of)
     if theory is not guards.theory:  # What rests on reading one property as another is not entailed.
-        entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(candidates.triples))
+        entailed, _ = Supposer(theory, theory.closure.rules, (), {}).alone(theory.pack(contenders.triples))
     implying_obsolete = _implying_obsolete(graph, entailed.without(conflicts))
-    refusals += [Refusal(candidates.guess(number), why) for number, why in implying_obsolete.items()]
+    refusals += [Refusal(contenders.guess(number), why) for number, why in implying_obsolete.items()]
 
     # 3. Suppose the rest together.
     conflicts |= rivalries(supposer, facts, supposed.without(implying_obsolete))
-    refusals += _explained(graph, candidates, conflicts)
-    return _admitted(graph, candidates, entailed.without({*conflicts, *implying_obsolete})), refusals
+    refusals += _explained(graph, contenders, conflicts)
+    return _admitted(graph, contenders, entailed.without({*conflicts, *implying_obsolete})), refusals
 
 
 def forbidden(graph: Snapshot, triples: Triples, reviews: Sequence[Review]) -> Mask:
@@ -123,7 +123,7 @@ def _loops(graph: Snapshot, triples: Triples) -> Mask:
     return loops
 
 
-def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> _Candidates:
+def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> _Contenders:
     """The new guesses, each triple once. Ties go by triple and task, so the order that they came in does not matter."""
     task_names = sorted(set(guesses.tasks))
     task_numbers = np.fromiter(map(task_names.index, guesses.tasks), int)
@@ -136,21 +136,21 @@ def _ranked(graph: Snapshot, guesses: Guesses, triples: Triples) -> _Candidates:
     is_rdf = (triples[:, :2] < graph.size).all(axis=1)
     is_new = has_its_terms & is_rdf & ~graph.known.contains(triples)
     places = order[is_new[order]]
-    return _Candidates(guesses, places, triples[places])
+    return _Contenders(guesses, places, triples[places])
 
 
-def _screened(graph: Snapshot, candidates: _Candidates, is_unfounded: Mask) -> tuple[_Candidates, list[Refusal]]:
+def _screened(graph: Snapshot, contenders: _Contenders, is_unfounded: Mask) -> tuple[_Contenders, list[Refusal]]:
     """Those that pass, and the first objection to each of the others."""
     refusals = []
     for number in np.flatnonzero(is_unfounded).tolist():
-        guess = replace(candidates.guess(number), reason="", evidence=())  # They would tell what was unloaded.
+        guess = replace(contenders.guess(number), reason="", evidence=())  # They would tell what was unloaded.
         refusals.append(Refusal(guess, "The evidence for it has left the sources, is ignored, or was marked wrong."))
     passing = ~is_unfounded
 
-    triples = candidates.triples
+    triples = contenders.triples
     is_unmentionable = _unmentionable(graph, triples)
     for number in np.flatnonzero(passing & is_unmentionable).tolist():
-        refusals.append(Refusal(candidates.guess(number), why_unmentionable(graph, triples[number].tolist()) or ""))
+        refusals.append(Refusal(contenders.guess(number), why_unmentionable(graph, triples[number].tolist()) or ""))
     passing &= ~is_unmentionable
 
     guards = graph.derive(Guards)
@@ -159,9 +159,9 @@ def _screened(graph: Snapshot, candidates: _Candidates, is_unfounded: Mask) -> t
         "That relation links nothing to itself in the sources.": _loops(graph, triples),
     }
     for why, applies in objections.items():
-        refusals += [Refusal(candidates.guess(number), why) for number in np.flatnonzero(passing & applies).tolist()]
+        refusals += [Refusal(contenders.guess(number), why) for number in np.flatnonzero(passing & applies).tolist()]
         passing &= ~applies
-    return candidates.where(passing), refusals
+    return contenders.where(passing), refusals
 
 
 def _unfounded(graph: Snapshot, guesses: Guesses, rows: Triples, reviews: Sequence[Review]) -> Mask:
@@ -198,7 +198,7 @@ def _storable(graph: Snapshot, triples: Triples) -> Mask:
     return storable
 
 
-def _explained(graph: Snapshot, candidates: _Candidates, conflicts: dict[int, Conflict]) -> list[Refusal]:
+def _explained(graph: Snapshot, contenders: _Contenders, conflicts: dict[int, Conflict]) -> list[Refusal]:
     theory = graph.derive(Guards).theory
     sentence = graph.derive(Phrasing).sentence
     facts = np.unique(np.array([fact for conflict in conflicts.values() for fact in conflict.premises], np.int64))
@@ -209,7 +209,7 @@ def _explained(graph: Snapshot, candidates: _Candidates, conflicts: dict[int, Co
 
     refusals = []
     for number, (rule, premises, rivals) in sorted(conflicts.items()):
-        rival_triples = candidates.triples[list(rivals)]
+        rival_triples = contenders.triples[list(rivals)]
         why = "Too much would follow from it to check."
         if rule:
             told = [fact for fact in premises if fact in sentences]
@@ -219,7 +219,7 @@ def _explained(graph: Snapshot, candidates: _Candidates, conflicts: dict[int, Co
                 known=[sentences[fact] for fact in told if fact in known],
                 broken_rule=rule.meaning,
             )
-        refusals.append(Refusal(candidates.guess(number), why, tuple(graph.terms.decode(rival_triples))))
+        refusals.append(Refusal(contenders.guess(number), why, tuple(graph.terms.decode(rival_triples))))
     return refusals
 
 
@@ -232,9 +232,9 @@ def _conflict_in_words(rivals: list[str], following: list[str], known: list[str]
     return f"{text}: {broken_rule}."
 
 
-def _admitted(graph: Snapshot, candidates: _Candidates, consequences: Consequences) -> Admitted:
+def _admitted(graph: Snapshot, contenders: _Contenders, consequences: Consequences) -> Admitted:
     """Each fact once, credited to the most confident guess that entails it; among equals, to the one that says most."""
-    scored, places, triples = candidates
+    scored, places, triples = contenders
     consequence_counts = np.bincount(consequences.guesses, minlength=len(places))
     rank = np.lexsort((-consequence_counts, -scored.confidences[places])).argsort()
 

@@ -61,7 +61,8 @@ def _rows(text: str, source: str, separator: str, *, quoted: bool = True) -> Ite
         for cells in reader:
             if reader.line_num > line and separator == "\t" and "\t" in "".join(cells):
                 raise csv.Error("a quotation mark is not closed")
-            if any(trimmed := [intern(cell.strip()) for cell in cells]):  # Names repeat.
+            trimmed = [intern(cell.strip()) for cell in cells]  # Names repeat.
+            if any(trimmed):
                 yield line, trimmed
             line = reader.line_num + 1
     except csv.Error as error:

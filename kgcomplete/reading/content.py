@@ -54,13 +54,15 @@ class Content:
         return self.data if self.encoding == "utf-8" else self.text().encode()
 
     def error(self, cause: str, *, offset: int) -> InputError:
-        return InputError(self.name, cause, len((self.data[:offset] + b".").splitlines()))
+        lines_so_far = (self.data[:offset] + b".").splitlines()  # The dot makes a line that has just begun count.
+        return InputError(self.name, cause, len(lines_so_far))
 
     def limit_nesting(self, tokens: re.Pattern[bytes]) -> None:
         """Parsers that recurse would crash. `tokens` matches each bracket as its group, and skips quoted ones."""
         data = self.utf8()
         brackets = np.frombuffer(b"".join(tokens.findall(data)), np.uint8)
-        too_deep = np.where(np.isin(brackets, list(b"([{")), 1, -1).cumsum() > MAX_NESTING
+        is_opening = np.isin(brackets, list(b"([{"))
+        too_deep = np.where(is_opening, 1, -1).cumsum() > MAX_NESTING
         if too_deep.any():
             offsets = [match.start() for match in tokens.finditer(data) if match[1]]
             cause = f"brackets are nested more than {MAX_NESTING} deep, which is the limit."

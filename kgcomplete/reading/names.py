@@ -84,12 +84,14 @@ def concept_namer(prefixes: Namespaces, base: str) -> Namer:
     def check_words(text: str) -> None:
         """`65 or older` is a name. `Cat or Dog` is not, in a file that also has Cat and Dog."""
         bare.add(text)
-        if (first := spellings.setdefault(text.casefold(), text)) != text:
+        first = spellings.setdefault(text.casefold(), text)
+        if first != text:
             log.warning("'%s' and '%s' are read as two names.", first, text)
         for operand in _operands(text) - {text}:
             phrases[operand].append(text)
         for phrase in (text, *phrases[text]):
-            if phrase not in (operands := _operands(phrase)) and operands <= bare:
+            operands = _operands(phrase)
+            if phrase not in operands and operands <= bare:
                 raise RequestError(f"'or' and 'not' are not part of EL. If it is one name, write '{phrase}' in quotes.")
 
     @cache

@@ -55,22 +55,27 @@ def _whole_lines(data: bytes) -> Iterator[bytes]:
 
 
 def _number(blocks: Iterable[bytes], syntax: ox.RdfFormat) -> tuple[list[Term], Ids]:
+    """The distinct terms and quads of blocks of whole lines."""
     heads: defaultdict[bytes, int] = defaultdict(count().__next__)  # Subjects and predicates.
     rests: defaultdict[bytes, int] = defaultdict(count().__next__)  # An object, perhaps a graph, and the full stop.
     rows = [np.empty((0, 3), np.int32)]
     for block in blocks:
-        parts = _PLAIN_LINE.split(block.lstrip())
+        parts = _PLAIN_LINE.split(block.lstrip())  # For each line: the text before it, and its four groups.
         if any(parts[4::5]):
             raise IrregularLinesError
-        columns = [map(table.__getitem__, parts[i::5]) for i, table in ((1, heads), (2, heads), (3, rests))]
-        rows.append(np.stack([np.fromiter(column, np.int32) for column in columns], axis=1))
+        subjects = map(heads.__getitem__, parts[1::5])
+        predicates = map(heads.__getitem__, parts[2::5])
+        ends = map(rests.__getitem__, parts[3::5])
+        rows.append(np.stack([np.fromiter(column, np.int32) for column in (subjects, predicates, ends)], axis=1))
 
+    # Oxigraph checks each distinct spelling once, as the object of a dummy statement, and makes it canonical.
     lines = [*(b"<a:> <a:> %b .\n" % head for head in heads), *(b"<a:> <a:> %b\n" % rest for rest in rests)]
     names, places = _name(ox.parse(b"".join(lines), syntax))
     first, second, rest = np.concatenate(rows).T
     quads = np.column_stack([places[first, 0], places[second, 0], places[len(heads) + rest]])
     quads = quads[np.lexsort(quads.T[::-1])]
-    quads = quads[np.diff(quads, axis=0, prepend=-2).any(axis=1)]
+    differs_from_previous = np.diff(quads, axis=0, prepend=DEFAULT_GRAPH - 1).any(axis=1)
+    quads = quads[differs_from_previous]
     if any(_SOURCE_MARK in name for name in names):
         digest = hashlib.sha256("\n".join(names).encode() + quads.tobytes()).hexdigest()[:12]
         names = [name.replace(_SOURCE_MARK, digest) for name in names]

@@ -28,7 +28,8 @@ _REMOTE_CONTEXT = re.compile(rb'"@(?:context|import)"\s*:\s*\[?\s*"')
 
 def read_rdf(content: Content, *syntaxes: ox.RdfFormat) -> Document:
     """In the first of the syntaxes that fits. If none does, the error is that of the one that got furthest."""
-    data, errors = content.utf8(), []
+    data = content.utf8()
+    errors = []
     if ox.RdfFormat.JSON_LD in syntaxes:
         content.limit_nesting(_JSON_BRACKETS)
     elif b"<<" in data:
@@ -91,7 +92,8 @@ def _explain(error: SyntaxError, content: Content, syntax: ox.RdfFormat) -> Inpu
         return content.error(cause, offset=remote.start() if remote else 0)
     cause = re.sub(r"^Parser error (at|between) line .*?: ", "", error.msg)
     lines = TextIOWrapper(BytesIO(content.data), content.encoding, "replace")
-    line, column = next(islice(lines, (error.lineno or 1) - 1, None), ""), (error.offset or 1) - 1
+    line = next(islice(lines, (error.lineno or 1) - 1, None), "")
+    column = (error.offset or 1) - 1
     near = line[max(column - 20, 0) : column + 40].strip() if error.lineno else ""
     place = f", near {near!r}" if near else ""
     return InputError(content.name, f"invalid {syntax.name}{place}: {cause[:300]}", error.lineno)

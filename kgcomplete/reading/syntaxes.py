@@ -60,14 +60,13 @@ _MEDIA_TYPES = {
     "text/csv": "csv",
 }
 
+#: Comments and any lines of a header, and then a line that only OBO has.
+_OBO_BEGINNING = r"((!.*+|[a-z_-]++: .*+)\s*+)*?((format-version|data-version|ontology):|\[(Term|Typedef|Instance)])"
 _ONTOLOGIES_BY_BEGINNING: dict[str, Reader] = {
     r"<\?xml|<!|<[\w.:-]+\s": _XML,
     r"(Prefix|Ontology)\s*\(": _BY_EXTENSION["ofn"],
     r"(Prefix|Ontology):(\s|<)": _BY_EXTENSION["omn"],
-    # Comments and any lines of a header, and then a line that only OBO has.
-    r"((!.*+|[a-z_-]++: .*+)\s*+)*?((format-version|data-version|ontology):|\[(Term|Typedef|Instance)])": _BY_EXTENSION[
-        "obo"
-    ],
+    _OBO_BEGINNING: _BY_EXTENSION["obo"],
 }
 #: The first match wins. Comments and empty lines are skipped first.
 _BY_BEGINNING: dict[str, Reader] = {

@@ -18,7 +18,7 @@ from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import ASSERTED, PREFIXES
 from kgcomplete.store import manifest as files
 from kgcomplete.store.inferences import InferenceTable
-from kgcomplete.store.labels import Labels
+from kgcomplete.store.labels import LabelLookup
 from kgcomplete.store.manifest import Manifest
 from kgcomplete.store.thresholds import graphs_above
 
@@ -173,9 +173,9 @@ class Generation:
             return states(triple)
 
     @cached_property
-    def label(self) -> Labels:
+    def label(self) -> LabelLookup:
         """`label(term)` is what people call it."""
-        return Labels(self.database, self.settings.languages)
+        return LabelLookup(self.database, self.settings.languages)
 
     @contextmanager
     def _reading(self, name: str) -> Iterator[Path]:

@@ -11,7 +11,7 @@ from kgcomplete.model.vocabulary import LABELS
 from kgcomplete.model.wikidata import as_labelled
 
 
-class Labels:
+class LabelLookup:
     def __init__(self, database: Store, languages: Sequence[str]) -> None:
         self._database = database
         self._languages = [*map(_language, languages), ""]

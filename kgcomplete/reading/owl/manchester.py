@@ -105,7 +105,7 @@ _END = ""
 
 
 def read_manchester(content: Content) -> Document:
-    parser, ontology = _Parser(unix_lines(content.text()), content.base), Ontology()
+    parser, ontology = _ManchesterParser(unix_lines(content.text()), content.base), Ontology()
     try:
         if iris := parser.header():
             ontology.identify(*iris)
@@ -116,7 +116,7 @@ def read_manchester(content: Content) -> Document:
     return ontology.document(content.name, SYNTAX, parser.names.prefixes)
 
 
-class _Parser:
+class _ManchesterParser:
     """Recursive descent. Classes, data ranges, properties and individuals share one grammar of expressions."""
 
     def __init__(self, text: str, base: str) -> None:

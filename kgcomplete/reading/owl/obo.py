@@ -8,7 +8,7 @@ from urllib.parse import urljoin
 from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError
 from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import TYPE
+from kgcomplete.model.vocabulary import OBO, TYPE
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.content import Content
 from kgcomplete.reading.owl.constructs import (
@@ -36,7 +36,7 @@ from kgcomplete.reading.owl.obo_lines import (
     unescape,
     unquote,
 )
-from kgcomplete.reading.owl.obo_names import OBO, TAG_PROPERTIES, OboNames, is_iri, lenient_iri
+from kgcomplete.reading.owl.obo_names import TAG_PROPERTIES, OboNames, is_iri, lenient_iri
 
 log = logging.getLogger("kgcomplete")
 

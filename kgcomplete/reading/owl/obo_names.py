@@ -4,11 +4,8 @@ import re
 from urllib.parse import quote
 
 from kgcomplete.model.terms import Term
-from kgcomplete.model.vocabulary import WELL_KNOWN_PREFIXES
+from kgcomplete.model.vocabulary import OBO, OBO_IN_OWL, WELL_KNOWN_PREFIXES
 from kgcomplete.reading.owl.constructs import STANDARD_PREFIXES, iri_term
-
-OBO = "http://purl.obolibrary.org/obo/"
-OBO_IN_OWL = "http://www.geneontology.org/formats/oboInOwl#"
 
 _PREFIXES = STANDARD_PREFIXES | {"oboInOwl": OBO_IN_OWL, "obo": OBO, "dc": "http://purl.org/dc/elements/1.1/"}
 _UNDECLARED = {name: WELL_KNOWN_PREFIXES[name] for name in ("skos", "foaf", "dcterms")}
