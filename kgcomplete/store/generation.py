@@ -162,15 +162,18 @@ class Generation:
 
         The background asserts nothing, so it counts only if asked for.
         """
-        sources = [source for source in self.sources if background or not source.background]
-        return [source.name for source in sources if self._states(source.digest, triple)]
+        finders = self._derived.get(Generation._finders, self, background, key=background)
+        return [name for name, states in finders.items() if states(triple)]
 
-    def _states(self, digest: str, triple: Triple) -> bool:
+    def _finders(self, background: bool) -> dict[str, Callable[[Triple], bool]]:
         from kgcomplete.store import sources
 
-        with self._reading(f"{files.SOURCES}/{digest}.npz") as path:
-            states = self._derived.get(sources.finder, path.parent, digest, key=digest)
-            return states(triple)
+        finders = {}
+        for source in self.sources:
+            if background or not source.background:
+                with self._reading(f"{files.SOURCES}/{source.digest}.npz") as path:
+                    finders[source.name] = sources.finder(path.parent, source.digest)
+        return finders
 
     @cached_property
     def label(self) -> LabelLookup:

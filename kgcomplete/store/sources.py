@@ -53,7 +53,13 @@ def finder(folder: Path, digest: str) -> Callable[[Triple], bool]:
     names, quads = load(folder, digest)
     terms = Terms(names, resources=0)
     stated = TripleSet(quads[:, :3])
-    return lambda triple: bool(stated.contains(terms.encode([triple]))[0])
+
+    def states(triple: Triple) -> bool:
+        subject, _, value = triple
+        is_mentioned = subject in terms and value in terms  # Far quicker, where there are thousands of sources.
+        return is_mentioned and bool(stated.contains(terms.encode([triple]))[0])
+
+    return states
 
 
 def restore(folder: Path, digest: str) -> None:
