@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.api.terms import PLACES
-from kgcomplete.api.things import DESCRIPTIONS, name
+from kgcomplete.api.things import name
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import Triples
-from kgcomplete.model.vocabulary import LABELS
+from kgcomplete.model.vocabulary import DEFINITIONS, LABELS
 from kgcomplete.model.wording import VERBS
 from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
@@ -66,7 +66,7 @@ def _position(generation: Generation, predicate: Term) -> tuple[bool, bool, str]
     settings = generation.settings
     classifies = predicate in settings.type_properties + settings.hierarchy_properties
     in_words = VERBS.get(predicate) or name(generation, predicate)
-    return not classifies, predicate in LABELS + DESCRIPTIONS, in_words.casefold()
+    return not classifies, predicate in LABELS + DEFINITIONS, in_words.casefold()
 
 
 def _known(

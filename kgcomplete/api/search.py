@@ -14,13 +14,13 @@ import numpy as np
 from kgcomplete.api.facts import degrees
 from kgcomplete.api.tables import Rows
 from kgcomplete.api.terms import shown, term_of
-from kgcomplete.api.things import DESCRIPTIONS, description, name
+from kgcomplete.api.things import description, name
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import row_of
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple, is_iri, local_name, text_of
 from kgcomplete.model.triples import Triples
-from kgcomplete.model.vocabulary import LABELS, SUBCLASS, SYNONYMS, TYPE
+from kgcomplete.model.vocabulary import DEFINITIONS, LABELS, SUBCLASS, SYNONYMS, TYPE
 from kgcomplete.model.wording import VERBS
 from kgcomplete.query.names import resolve_written, shorten
 from kgcomplete.store.generation import Generation
@@ -177,7 +177,7 @@ def _hint(generation: Generation, id: int, outgoing: Triples, incoming: Triples)
 def _first_links(graph: Snapshot, facts: Triples) -> list[Triple]:
     """Those that neither name, describe nor classify, and have no long text. Each has another property."""
     settings = graph.settings
-    shown_elsewhere = (*LABELS, *SYNONYMS, *DESCRIPTIONS, *settings.type_properties, *settings.hierarchy_properties)
+    shown_elsewhere = (*LABELS, *SYNONYMS, *DEFINITIONS, *settings.type_properties, *settings.hierarchy_properties)
     facts = facts[~np.isin(facts[:, 1], graph.terms.ids(shown_elsewhere)) & ~graph.built_in[facts[:, 1]]]
     _, firsts = np.unique(facts[:, 1], return_index=True)
     triples = graph.terms.decode(facts[firsts])

@@ -3,18 +3,13 @@
 from typing import TYPE_CHECKING
 
 from kgcomplete.model.terms import Term, text_of
-from kgcomplete.model.vocabulary import OBO, term
+from kgcomplete.model.vocabulary import DEFINITIONS
 from kgcomplete.query.names import shorten
 from kgcomplete.store.generation import Generation
 
 if TYPE_CHECKING:
     from kgcomplete.model.snapshot import Snapshot
     from kgcomplete.model.triples import Triples
-
-DESCRIPTIONS = (
-    *map(term, ("skos:definition", "rdfs:comment", "schema:description", "dcterms:description")),
-    f"<{OBO}IAO_0000115>",
-)
 
 
 def name(generation: Generation, thing: Term) -> str:
@@ -41,5 +36,5 @@ def description(generation: Generation, thing: Term) -> str:
 
 
 def _descriptions(graph: "Snapshot") -> "Triples":
-    triples = graph.having(*DESCRIPTIONS)
+    triples = graph.having(*DEFINITIONS)
     return triples[triples[:, 2] >= graph.size]

@@ -13,13 +13,12 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from pyoxigraph import Literal
 
-from kgcomplete.methods.text import DEFINITIONS
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, language_of
 from kgcomplete.model.triples import ANY, Terms, Triples, stack
-from kgcomplete.model.vocabulary import BROADER, LABELS, PREFIXES, THING, term
+from kgcomplete.model.vocabulary import BROADER, DEFINITIONS, LABELS, PREFIXES, THING, term
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])

@@ -3,14 +3,6 @@
 import re
 from functools import lru_cache
 
-from kgcomplete.model.vocabulary import OBO, term
-
-#: Properties that say what a term means, the most fitting first.
-DEFINITIONS = (
-    f"<{OBO}IAO_0000115>",
-    *map(term, ("skos:definition", "schema:description", "dcterms:description", "rdfs:comment")),
-)
-
 _CAMEL_HUMP = re.compile(r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))")  # The capital that begins one.
 # Chinese and Japanese have no spaces, so each of their characters counts as a word.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")

@@ -59,6 +59,12 @@ SYNONYMS = (
     *(f"<{OBO_IN_OWL}has{scope}Synonym>" for scope in ("Exact", "Related", "Narrow", "Broad")),
 )
 
+#: Properties that say in prose what a thing is, the most preferred first.
+DEFINITIONS = (
+    f"<{OBO}IAO_0000115>",
+    *map(term, ("skos:definition", "schema:description", "dcterms:description", "rdfs:comment")),
+)
+
 BROADER = term("skos:broader")
 NARROWER = term("skos:narrower")
 RELATED = term("skos:related")

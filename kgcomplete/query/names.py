@@ -11,6 +11,7 @@ from pyoxigraph import NamedNode, RdfFormat, parse
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, is_iri, local_name, text_of
 from kgcomplete.model.vocabulary import LABELS, NAMES, OBO, SYNONYMS, TYPE, WELL_KNOWN_PREFIXES
+from kgcomplete.model.wording import VERBS
 from kgcomplete.store.generation import Generation
 
 if TYPE_CHECKING:
@@ -62,11 +63,18 @@ def _by_name(generation: Generation, text: str) -> Term:
     if not found and re.fullmatch(r"\w+:[\w.-]+", text):
         found = index.get(_folded(text.replace(":", "_")), [])
     found = found or generation.snapshot.derive(_synonyms).get(_folded(text), [])
-    if terms := bare or exact or {term for _, term in found}:
+    if terms := bare or exact or {term for _, term in found} or _by_verb(generation, text):
         return only_one(generation, text, sorted(terms))
     meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
     advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
     raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
+
+
+def _by_verb(generation: Generation, text: str) -> set[Term]:
+    """The properties that reasons put in these words, such as "is an instance of": those in use, or else the first."""
+    properties = [term for term, verb in VERBS.items() if verb == _folded(text)]
+    used = {term for term in properties if len(generation.snapshot.having(term))}
+    return used or set(properties[:1])
 
 
 def only_one(generation: Generation, text: str, terms: list[Term]) -> Term:

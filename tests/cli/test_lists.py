@@ -17,6 +17,12 @@ def test_a_term_is_typed_as_a_curie_label_or_synonym(kb, make, typed):
     assert kb.term(typed) == "<http://purl.obolibrary.org/obo/TOY_2>"
 
 
+def test_a_property_is_typed_in_the_words_of_a_reason(zoo, make):
+    assert zoo.explain(":lynx", "is an instance of", ":Cat").status == "guessed"
+    make.load(zoo, ":lynx <http://www.wikidata.org/prop/direct/P31> :Cat .")
+    assert zoo.term("is an instance of") == "<http://www.wikidata.org/prop/direct/P31>"
+
+
 def test_labels_come_with_ids_that_tell_namesakes_apart(kb, make, run):
     make.load(kb, OBO)
     assert "Write one of: TOY:3, TOY:4" in run("explain", "orange", "rdfs:subClassOf", "fruit", fails=True).stderr

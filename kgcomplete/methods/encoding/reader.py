@@ -12,12 +12,12 @@ from kgcomplete.methods.encoding.cache import EncodedTexts, text_key
 from kgcomplete.methods.encoding.files import EXAMPLE
 from kgcomplete.methods.encoding.meanings import Meanings, unit
 from kgcomplete.methods.excerpt import Excerpt
-from kgcomplete.methods.text import DEFINITIONS, is_identifier, is_prose, spaced
+from kgcomplete.methods.text import is_identifier, is_prose, spaced
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.matrices import scale_rows
 from kgcomplete.model.terms import Term, datatype_of, text_of
 from kgcomplete.model.triples import Floats
-from kgcomplete.model.vocabulary import LABELS, SYNONYMS
+from kgcomplete.model.vocabulary import DEFINITIONS, LABELS, SYNONYMS
 
 _LONGEST_TEXT = 500  # Characters. The encoder reads fewer.
 
