@@ -7,16 +7,18 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason, Signals
-from kgcomplete.methods.encoding.meanings import TEMPERATURES, Meanings, softened
+from kgcomplete.methods.encoding.meanings import Meanings
 from kgcomplete.methods.encoding.reader import Reader
-from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, tallies, with_record
+from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, with_record
 from kgcomplete.methods.subclasses.placing import Placing, best_under
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.methods.subclasses.texts import ClassTexts, asked_texts
-from kgcomplete.model.matrices import entries, highest, products
+from kgcomplete.model.matrices import entries, highest, overlap, products, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Ids
+from kgcomplete.model.triples import Floats, Ids
+
+_NEAREST_FEW = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +31,8 @@ class Encoder(Placing):
 
     @per_subject
     def affinity(self, graph: Snapshot) -> csr_array:
-        """The share of a class's neighbours that lie at or under each other class."""
-        voters = softened(graph.derive(self._nearest_placed), TEMPERATURES["near"])
-        return (voters @ graph.derive(Taxonomy).up).sorted_indices()
+        """The votes of a class's neighbours that lie at or under each other class."""
+        return (graph.derive(self._voters) @ graph.derive(Taxonomy).up).sorted_indices()
 
     def signals(self, graph: Snapshot, lower: Ids, upper: Ids) -> Signals:
         asked = graph.derive(asked_texts)
@@ -41,9 +42,13 @@ class Encoder(Placing):
         known_passages = self.reader.passages(asked.known)
         known_names = self.reader.names(asked.known)
         neighbours = graph.derive(self._nearest)
+        votes = entries(graph.derive(self.affinity), lower, upper)
+        voters = graph.derive(self._voters)
         return {
-            "neighbours at or under it": entries(graph.derive(self.affinity), lower, upper),
-            **{name: entries(tally, lower, upper) for name, tally in graph.derive(self._further_votes).items()},
+            "votes at or under it": votes,
+            "votes just under it": overlap(voters, lower, taxonomy.children, upper),
+            "votes elsewhere": (voters.sum(axis=1)[lower] - votes).clip(min=0),
+            "likeness to the nearest few": graph.derive(self._density)[lower],
             "nearest placed class": highest(graph.derive(self._nearest_placed))[lower],
             "nearest class at or under it": highest(products(neighbours, lower, taxonomy.down, upper)),
             "nearest child": highest(products(neighbours, lower, taxonomy.children, upper)),
@@ -52,7 +57,6 @@ class Encoder(Placing):
             "likeness to its name": passages.products(lower, known_names, upper),
             "likeness to the centre of its children": passages.products(lower, graph.derive(self._children), upper),
             "likeness to the centre of all under it": passages.products(lower, graph.derive(self._branches), upper),
-            "regression": passages.products(lower, graph.derive(self._regression), upper),
         }
 
     def reason(self, graph: Snapshot, lower: int, upper: int) -> Reason | None:
@@ -74,15 +78,20 @@ class Encoder(Placing):
         return placed_only(graph, graph.derive(self._nearest))
 
     @per_subject
-    def _further_votes(self, graph: Snapshot) -> dict[str, csr_array]:
-        nearest = graph.derive(self._nearest_placed)
-        return tallies(graph, {name: softened(nearest, temperature) for name, temperature in TEMPERATURES.items()})
+    def _voters(self, graph: Snapshot) -> csr_array:
+        """Votes are not made shares, so distant neighbours count for little.
+
+        A new term is often further from all known ones than a term that a trial hid, and shares would overclaim.
+        """
+        return graph.derive(self._nearest_placed).power(4)
+
+    @per_subject
+    def _density(self, graph: Snapshot) -> Floats:
+        density: Floats = strongest(graph.derive(self._nearest_placed), _NEAREST_FEW).sum(axis=1) / _NEAREST_FEW
+        return density
 
     def _children(self, graph: Snapshot) -> Meanings:
         return self.reader.passages(graph.derive(ClassTexts)).summed(graph.derive(Taxonomy).children)
 
     def _branches(self, graph: Snapshot) -> Meanings:
         return self.reader.passages(graph.derive(ClassTexts)).summed(graph.derive(Taxonomy).down)
-
-    def _regression(self, graph: Snapshot) -> Meanings:
-        return self.reader.passages(graph.derive(ClassTexts)).regression(graph.derive(Taxonomy).ancestors)

@@ -1,7 +1,5 @@
 """What the methods have in common that let similar classes vote."""
 
-from collections.abc import Mapping
-
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Reason
@@ -16,16 +14,6 @@ _QUOTED_NEIGHBOURS = 10
 def placed_only(graph: Snapshot, nearest: csr_array) -> csr_array:
     """A class without a parent has nothing to vote for."""
     return at_least(scale_columns(nearest, graph.derive(Taxonomy).has_parent), 1e-9)
-
-
-def tallies(graph: Snapshot, voters: Mapping[str, csr_array]) -> dict[str, csr_array]:
-    """Each kind of voters votes for its ancestors, and for its parents."""
-    taxonomy = graph.derive(Taxonomy)
-    votes = {}
-    for name, weights in voters.items():
-        votes[f"{name}, under it"] = (weights @ taxonomy.ancestors).sorted_indices()
-        votes[f"{name}, just under it"] = (weights @ taxonomy.parents).sorted_indices()
-    return votes
 
 
 def named_with_place(graph: Snapshot, alike: list[int], upper: int) -> str:

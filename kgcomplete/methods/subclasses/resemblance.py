@@ -6,7 +6,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.dissent import dissent
-from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, tallies, with_record
+from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, with_record
 from kgcomplete.methods.subclasses.placing import Placing, best_under
 from kgcomplete.methods.subclasses.taxonomy import Taxonomy
 from kgcomplete.methods.subclasses.texts import ClassTexts, asked_texts
@@ -142,7 +142,12 @@ def _further_votes(graph: Snapshot) -> dict[str, csr_array]:
     namesakes = ones_where(namesakes - diags_array(namesakes.diagonal()))
     namesakes = scale_rows(namesakes, 1 / (namesakes.sum(axis=1) + 1))
     voters = {"nearest": mean_rows(nearest.power(6)), "near": mean_rows(nearest.power(3)), "same head": namesakes}
-    return tallies(graph, voters)
+    taxonomy = graph.derive(Taxonomy)
+    tallies = {}
+    for name, weights in voters.items():
+        tallies[f"{name}, under it"] = (weights @ taxonomy.ancestors).sorted_indices()
+        tallies[f"{name}, just under it"] = (weights @ taxonomy.parents).sorted_indices()
+    return tallies
 
 
 def _cues(texts: ClassTexts) -> csr_array:
