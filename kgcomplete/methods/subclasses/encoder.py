@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 
 from kgcomplete.methods.arrivals import per_subject
 from kgcomplete.methods.base import Reason, Signals
-from kgcomplete.methods.encoding.meanings import Meanings
+from kgcomplete.methods.encoding.meanings import TEMPERATURES, Meanings, softened
 from kgcomplete.methods.encoding.reader import Reader
 from kgcomplete.methods.subclasses.neighbours import named_with_place, placed_only, with_record
 from kgcomplete.methods.subclasses.placing import Placing, best_under
@@ -19,6 +19,9 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids
 
 _NEAREST_FEW = 10
+# Added to the votes in every share, so that distant neighbours count for little even where they agree. A new term is
+# often further from all known ones than a term that a trial hid.
+_ABSTENTIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +47,15 @@ class Encoder(Placing):
         neighbours = graph.derive(self._nearest)
         votes = entries(graph.derive(self.affinity), lower, upper)
         voters = graph.derive(self._voters)
+        all_votes = voters.sum(axis=1)[lower]
+        padded = all_votes + _ABSTENTIONS
+        nearest = softened(graph.derive(self._nearest_placed), TEMPERATURES["nearest"])
         return {
             "votes at or under it": votes,
-            "votes just under it": overlap(voters, lower, taxonomy.children, upper),
-            "votes elsewhere": (voters.sum(axis=1)[lower] - votes).clip(min=0),
+            "votes elsewhere": (all_votes - votes).clip(min=0),
+            "share at or under it": votes / padded,
+            "share just under it": overlap(voters, lower, taxonomy.children, upper) / padded,
+            "share of the nearest under it": overlap(nearest, lower, taxonomy.down, upper) * all_votes / padded,
             "likeness to the nearest few": graph.derive(self._density)[lower],
             "nearest placed class": highest(graph.derive(self._nearest_placed))[lower],
             "nearest class at or under it": highest(products(neighbours, lower, taxonomy.down, upper)),
@@ -79,10 +87,6 @@ class Encoder(Placing):
 
     @per_subject
     def _voters(self, graph: Snapshot) -> csr_array:
-        """Votes are not made shares, so distant neighbours count for little.
-
-        A new term is often further from all known ones than a term that a trial hid, and shares would overclaim.
-        """
         return graph.derive(self._nearest_placed).power(4)
 
     @per_subject
