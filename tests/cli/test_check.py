@@ -28,7 +28,7 @@ def test_proofs_go_down_to_labels_and_sources(run, tmp_path):
     )
     output = run("check", fails=True).stdout
     for line in (
-        ":q7: Clash at Kitchen  [cax-adc: disjoint classes share no member]",
+        "Kitchen (:q7): Clash at Kitchen  [cax-adc: disjoint classes share no member]",
         "    Kitchen cuts bread  [data.ttl]",
         "  (Tool, Food, Place) are all disjoint  [schema.ttl]",
         "    Cheese is a subclass of (cuts some Food)  [schema.ttl]",
