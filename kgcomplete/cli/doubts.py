@@ -8,6 +8,7 @@ from kgcomplete.cli.options import format_option, print_json, print_table, with_
 from kgcomplete.exchange.tables import LINE_WRITERS, as_cell
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.doubt import Doubt
+from kgcomplete.model.terms import Triple
 from kgcomplete.model.wording import counted
 from kgcomplete.store.generation import Generation
 
@@ -46,7 +47,7 @@ def _print_for_people(generation: Generation, found: list[Doubt], top: int) -> N
     rows = [
         (
             f"{doubt.doubt:.2f}",
-            in_words(generation, doubt.triple),
+            _fact(generation, doubt.triple),
             readable(generation, doubt.instead) if doubt.instead else "",
             doubt.reason,
         )
@@ -60,6 +61,13 @@ def _print_for_people(generation: Generation, found: list[Doubt], top: int) -> N
         click.echo("So far only clashes were looked for. Run 'kgcomplete complete'.", err=True)
     elif not found:
         click.echo("No such fact is in doubt.", err=True)
+
+
+def _fact(generation: Generation, triple: Triple) -> str:
+    """A class expression is spelled out, since its blank node says nothing."""
+    from kgcomplete.deduction import sentence
+
+    return sentence(generation.snapshot, triple) if triple[2].startswith("_:") else in_words(generation, triple)
 
 
 def _record(generation: Generation, doubt: Doubt) -> dict[str, object]:

@@ -9,12 +9,14 @@ import numpy as np
 from kgcomplete.deduction.findings import faults
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple, is_iri
+from kgcomplete.model.vocabulary import term
 
 
 @dataclass(frozen=True, slots=True)
 class Clash:
     text: str  # As `check` heads it.
     blame: dict[Triple, float]  # The chance of each of its facts being the one at fault, the likeliest first.
+    unnamed: tuple[Triple, ...]  # Further axioms, such as a list of disjoint classes, that no term can point to.
 
 
 def blamed(graph: Snapshot, suspicion: Callable[[Triple], float], wrong: Set[Triple]) -> list[Clash]:
@@ -26,25 +28,30 @@ def blamed(graph: Snapshot, suspicion: Callable[[Triple], float], wrong: Set[Tri
     texts = {proof.leaves(): proof.text for proof in graph.derive(faults)}
     # The inner triples of a class expression are parts of an axiom, which the triple that uses it stands for.
     clashes = {
-        frozenset(fact for fact in facts if is_iri(fact[0])): texts[facts]
+        frozenset(fact for fact in facts if is_iri(fact[0])): facts
         for facts in _minimal(texts)
         if facts.isdisjoint(wrong)
     }
     counts = Counter(fact for facts in clashes for fact in facts)
-    direct_uses = np.concatenate([graph.known.triples[:, 1], graph.type_facts[:, 2], graph.hierarchy_facts[:, 2]])
-    uses = np.bincount(direct_uses, minlength=len(graph.terms))
+    objects = np.concatenate([graph.type_facts, graph.hierarchy_facts, graph.having(term("owl:onProperty"))])[:, 2]
+    uses = np.bincount(np.concatenate([graph.known.triples[:, 1], objects]), minlength=len(graph.terms))
 
     def weight(fact: Triple) -> float:
         failing = counts[fact] / max(int(uses[graph.terms.id(fact[0])]), counts[fact])
         return suspicion(fact) * counts[fact] * failing**2
 
     found = []
-    for facts, text in clashes.items():
+    for facts, leaves in clashes.items():
         weights = {fact: weight(fact) for fact in sorted(facts)}
         if total := sum(weights.values()):
             ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-            found.append(Clash(text, {fact: weights[fact] / total for fact in ranked}))
+            found.append(Clash(texts[leaves], {fact: weights[fact] / total for fact in ranked}, _unnamed(leaves)))
     return found
+
+
+def _unnamed(leaves: frozenset[Triple]) -> tuple[Triple, ...]:
+    parts = {value for _, _, value in leaves}
+    return tuple(sorted((s, p, o) for s, p, o in leaves if not is_iri(s) and s not in parts))
 
 
 def _minimal(clashes: Iterable[frozenset[Triple]]) -> list[frozenset[Triple]]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
@@ -10,11 +11,12 @@ from scipy.sparse import csr_array
 from kgcomplete.methods.base import Reason
 from kgcomplete.model.matrices import indicator, row_of, strongest
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Triples
+from kgcomplete.model.triples import ANY, Floats, Triples
 from kgcomplete.model.wording import listing
 
 _NEIGHBOURS, _FEWEST_NEIGHBOURS = 10, 3
 _FEW = 0.3  # A share of the neighbours.
+_FEWEST_OTHERS = 3
 _NAMED = 2
 
 
@@ -40,6 +42,11 @@ class _Places:
     classes: csr_array  # and to all of them.
     preposition: str
 
+    @cached_property
+    def sizes(self) -> Floats:
+        sizes: Floats = self.classes.sum(axis=0)
+        return sizes
+
     def against(self, graph: Snapshot, subject: int, stated: int, nearest: list[int]) -> Reason | None:
         # What lies under the subject is in the stated class by the very fact.
         others = [other for other in nearest if subject not in row_of(self.classes, other)]
@@ -53,7 +60,8 @@ class _Places:
         counts = Counter(c for other in others for c in row_of(self.narrowest, other).tolist() if c not in own)
         commonest, count = max(counts.items(), key=itemgetter(1), default=(ANY, 0))
         if count <= max(1, _FEW * len(others)):
-            return Reason(f"{text}.", (), record)
+            # That few are in a class says nothing if it has hardly any others.
+            return Reason(f"{text}.", (), record) if self.sizes[stated] > _FEWEST_OTHERS else None
         there = [other for other in others if commonest in row_of(self.classes, other)]
         examples = [other for other in there if commonest in row_of(self.narrowest, other)][:_NAMED]
         about = self.facts[np.concatenate([row_of(self.facts_by_term, example) for example in examples])]

@@ -149,18 +149,20 @@ def _refused_answers(generation: Generation, run: Examined) -> set[Triple]:
 
 
 def _in_words(graph: Snapshot, clash: Clash, fact: Triple) -> str:
-    others = [other for other in clash.blame if other != fact]
+    rivals = [other for other in clash.blame if other != fact]
+    others = [*rivals, *clash.unnamed]
     if not others:
         return f"{clash.text}."
     quoted = [f"'{sentence(graph, other)}'" for other in others[:_MOST_QUOTED]]
     if len(others) > _MOST_QUOTED:
         quoted.append(f"{len(others) - _MOST_QUOTED:,} more")
-    if clash.blame[fact] > _CLEARLY_LIKELIER * clash.blame[others[0]]:
+    rival = "The first of these" if others[1:] else "That"
+    if not rivals or clash.blame[fact] > _CLEARLY_LIKELIER * clash.blame[rivals[0]]:
         verdict = "It is the likeliest at fault."
-    elif clash.blame[others[0]] > _CLEARLY_LIKELIER * clash.blame[fact]:
-        verdict = "The first of these is likelier at fault."
+    elif clash.blame[rivals[0]] > _CLEARLY_LIKELIER * clash.blame[fact]:
+        verdict = f"{rival} is likelier at fault."
     else:
-        verdict = "The first of these is about as likely at fault."
+        verdict = f"{rival} is about as likely at fault."
     return f"{clash.text}: it conflicts with {listing(quoted)}. {verdict}"
 
 

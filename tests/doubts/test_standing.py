@@ -128,6 +128,18 @@ def test_the_classes_under_an_unsatisfiable_one_are_not_blamed(kb, make):
     assert fact("Orca", "Whale", SUBCLASS) not in listed(kb)
 
 
+def test_a_clash_is_told_with_its_class_expressions_and_lists(kb, make, run):
+    make.load(
+        kb,
+        """[] a owl:AllDisjointClasses ; owl:members (:Cake :Pizza :Soup) . :topping rdfs:domain :Pizza .
+        :Cake rdfs:subClassOf [ owl:onProperty :topping ; owl:someValuesFrom :Fruit ] .""",
+    )
+    printed = run("doubts").stdout
+    assert "Cake is a subclass of (topping some Fruit)" in printed
+    assert "(Cake, Pizza, Soup) are all disjoint" in printed
+    assert "_:" not in printed
+
+
 def test_retracting_takes_the_mirror_image_and_the_consequences(kb, make):
     make.load(kb, ":eats owl:inverseOf :feeds ; rdfs:domain :Hunter . :cow :eats :fox . :fox :feeds :cow .")
     graph = retracted(kb.generation.snapshot, frozenset({fact("cow", "fox", make.iri("eats"))}))
