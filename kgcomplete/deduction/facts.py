@@ -57,11 +57,11 @@ def _without_step_bit(keys: Keys) -> Keys:
 
 
 def _worlds_of(keys: Keys, world_bits: int) -> Ids:
-    return _low_bits(_without_step_bit(keys), world_bits)
+    return _bit_field(keys, offset=1, width=world_bits)
 
 
-def _low_bits(numbers: Keys, count: int) -> Ids:
-    return numbers & ((1 << count) - 1)
+def _bit_field(numbers: Keys, offset: int, width: int) -> Ids:
+    return (numbers >> offset) & ((1 << width) - 1)
 
 
 class Pattern(NamedTuple):
@@ -123,20 +123,15 @@ class Universe:
                 self.predicates = np.concatenate([self.predicates, new])
                 self.slots[self.predicates] = np.arange(len(self.predicates))
             slots = self.slots[predicates]
-        slots_and_subjects = (slots << self.bits) | subjects
-        facts: Keys = (slots_and_subjects << self.bits) | objects
+        facts: Keys = (((slots << self.bits) | subjects) << self.bits) | objects  # NumPy reuses the temporary array.
         return facts
 
     def unpack(self, facts: Keys) -> list[Ids]:
         """The subjects, the predicates and the objects."""
-        slots = facts >> (2 * self.bits)
-        return [self.subjects_of(facts), self.predicates[slots], self.objects_of(facts)]
-
-    def subjects_of(self, facts: Keys) -> Ids:
-        return _low_bits(facts >> self.bits, self.bits)
-
-    def objects_of(self, facts: Keys) -> Ids:
-        return _low_bits(facts, self.bits)
+        subjects = _bit_field(facts, offset=self.bits, width=self.bits)
+        predicates = self.predicates[facts >> (2 * self.bits)]
+        objects = facts & ((1 << self.bits) - 1)
+        return [subjects, predicates, objects]
 
     @property
     def spare_bits(self) -> int:
@@ -217,9 +212,9 @@ class Table:
         """Which keys are here neither as a step nor as a shortcut. What has no world holds in every world."""
         surplus_world_bits = world_bits - self.world_bits
         wanted = facts_of(keys, surplus_world_bits)
-        lowest_keys = to_keys(wanted, shortcut=True)
-        at = self.keys[:-1].searchsorted(lowest_keys)  # Without the last key, so that no place lies past the end.
-        lacking: Mask = _without_step_bit(self.keys[at]) != wanted
+        # The last key is left out of the search, so that no place lies past the end.
+        nearest_keys = self.keys[self.keys[:-1].searchsorted(to_keys(wanted, shortcut=True))]
+        lacking: Mask = _without_step_bit(nearest_keys) != wanted
         return lacking
 
     @cached_property
@@ -244,9 +239,11 @@ class Table:
         keys = self._with_predicate(pattern.predicate)
         if pattern.skips_shortcuts:
             keys = keys[is_step(keys)]
-        for wanted, ids_of in (pattern.subject, universe.subjects_of), (pattern.object, universe.objects_of):
+        object_offset = self.world_bits + 1
+        subject_offset = object_offset + universe.bits
+        for wanted, offset in (pattern.subject, subject_offset), (pattern.object, object_offset):
             if wanted != FREE:
-                ids = ids_of(facts_of(keys, self.world_bits))
+                ids = _bit_field(keys, offset, universe.bits)
                 fits = ids >= universe.size if wanted == SHADOW else ids == wanted
                 keys = keys[fits]
         if not len(keys):

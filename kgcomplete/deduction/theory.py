@@ -45,8 +45,8 @@ class Theory:
         return contains(self.closure.tables, self.pack(triples))
 
     def entailed(self) -> Triples:
-        concluded = np.concatenate([np.empty(0, np.int64), *self.rounds[1:]])
-        triples = self.unpack(facts_of(concluded))
+        concluded = facts_of(np.concatenate([np.empty(0, np.int64), *self.rounds[1:]]))
+        triples = self.unpack(concluded)
         return triples[self.worth_stating(triples)]
 
     @cached_property
