@@ -21,7 +21,7 @@ from kgcomplete.exchange.export import FORMATS
 @click.option("--since", type=Path, metavar="EARLIER.tsv", help="List what was added, removed or rescored, and why.")
 @with_kb
 def export(kb: KnowledgeBase, format: str | None, output: str | None, **options: Any) -> None:
-    """Write the guesses as a table, as RDF, or for ROBOT or KGCL, the most confident first."""
+    """Write the guesses as a table, as RDF, or for ROBOT or KGCL."""
     if output and output != "-":
         kb.export_to(output, format, **options)
     else:
