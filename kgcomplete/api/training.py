@@ -14,6 +14,7 @@ from kgcomplete.model.inference import Run
 from kgcomplete.model.settings import Options
 from kgcomplete.publishing.publish import publishing
 from kgcomplete.store.directory import Store
+from kgcomplete.store.generation import Generation
 from kgcomplete.store.manifest import model_file
 
 
@@ -21,10 +22,12 @@ def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str 
     methods = methods_by_task(tasks, options.methods)
     _check_device(options.device)
     rebuild(store)  # An unwritable store should fail now, and not after the training.
-    prepare_encoder(store.current())
+    generation = store.current()
+    prepare_encoder(generation)
     with _workers(cluster):
-        results = train_all(store.current(), methods, options)
-    _store(store, results)
+        results = train_all(generation, methods, options)
+    _store(store, results, trained_on=generation)
+    del generation  # So that its memory and its folder are freed.
     train_again(store, store.current().lost_runs)
     return Outcomes.of(store.current(), list(methods))
 
@@ -39,15 +42,17 @@ def repair(store: Store) -> list[str]:
 
 def train_again(store: Store, runs: Iterable[Run]) -> None:
     """Each with its own options, but on the CPU and the graph as it is now."""
+    generation = store.current()
     results: list[Trained] = []
     for run in runs:
-        results += train_all(store.current(), {run.task: run.options.methods}, replace(run.options, device="cpu"))
+        results += train_all(generation, {run.task: run.options.methods}, replace(run.options, device="cpu"))
     if results:
-        _store(store, results)
+        _store(store, results, trained_on=generation)
 
 
-def _store(store: Store, results: list[Trained]) -> None:
+def _store(store: Store, results: list[Trained], trained_on: Generation) -> None:
     with publishing(store) as draft:
+        draft.trained_on = trained_on
         while results:  # Each is freed once it is on disk.
             draft.add_run(*results.pop(0))
 

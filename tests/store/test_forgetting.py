@@ -6,7 +6,7 @@ import pytest
 
 import kgcomplete
 from kgcomplete import KgcompleteError
-from kgcomplete.api import erasing
+from kgcomplete.api import erasing, training
 from kgcomplete.store.inferences import Filters
 
 SECRET = "Zebulon"
@@ -46,6 +46,19 @@ def test_unloaded_text_leaves_every_answer_and_comes_back_with_its_source(animal
     assert animals.query("ASK { :h10 a :Hunter . :h5 a :Hunter }", plausible=0.1)
     make.load(animals, NAMES, f"{SECRET}.ttl")
     assert animals.guesses(min_confidence=0) == before
+
+
+def test_text_that_is_unloaded_during_training_is_not_quoted(animals, monkeypatch):
+    train_all = training.train_all
+
+    def train_and_unload(*arguments):
+        results = train_all(*arguments)
+        animals.unload(f"{SECRET}.ttl")
+        return results
+
+    monkeypatch.setattr(training, "train_all", train_and_unload)
+    animals.complete("types", methods="cues,neighbours", effort="quick")
+    assert SECRET not in said(animals)
 
 
 def test_a_label_that_is_corrected_is_not_quoted_any_more(animals, make):
