@@ -10,7 +10,7 @@ from kgcomplete.api import writing
 from kgcomplete.api.terms import written
 from kgcomplete.editing import files
 from kgcomplete.editing.changes import Change, InexpressibleError
-from kgcomplete.editing.context import Context
+from kgcomplete.editing.context import FileContext
 from kgcomplete.editing.entities import kind_of, label_of
 from kgcomplete.editing.plan import plan
 from kgcomplete.editing.statements import Statements, triples_of
@@ -151,7 +151,7 @@ def _edit(
     text = files.Text(data)
     base = Path("/", document.name).as_uri()
     kind, label = partial(kind_of, generation), partial(label_of, generation)
-    context = Context(text.newline, base, document.prefixes, statements, kind, label)
+    context = FileContext(text.newline, base, document.prefixes, statements, kind, label)
     try:
         after = text.edited(document.syntax, context, changes)
         edited = read_bytes(after, document.name, filename=file.name)

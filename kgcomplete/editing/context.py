@@ -10,7 +10,7 @@ from kgcomplete.model.terms import Term
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class FileContext:
     newline: str
     base: str
     prefixes: Mapping[str, str]
@@ -20,7 +20,7 @@ class Context:
 
 
 class Editor(Protocol):
-    """Made from a text, which has no byte order mark and ends with a line end, and a Context."""
+    """Made from a text, which has no byte order mark and ends with a line end, and a FileContext."""
 
     def change(self, change: Change) -> None:
         """Raises InexpressibleError if it cannot."""

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from difflib import unified_diff
 
 from kgcomplete.editing.changes import Change
-from kgcomplete.editing.context import Context, Editor
+from kgcomplete.editing.context import Editor, FileContext
 from kgcomplete.editing.functional import FunctionalEditor
 from kgcomplete.editing.obo import OboEditor
 from kgcomplete.editing.statements import Statements, annotations, without_labels
@@ -15,7 +15,7 @@ from kgcomplete.editing.turtle import TurtleEditor
 from kgcomplete.model.terms import Triple
 
 #: By `Document.syntax`.
-EDITORS: dict[str, Callable[[str, Context], Editor]] = {
+EDITORS: dict[str, Callable[[str, FileContext], Editor]] = {
     "OBO": OboEditor,
     "OWL functional syntax": FunctionalEditor,
     "Turtle": TurtleEditor,
@@ -36,7 +36,7 @@ class Text:
         line_ends = Counter(re.findall(r"\r\n?|\n", self.whole))
         self.newline = max(line_ends, key=line_ends.__getitem__, default="\n")
 
-    def edited(self, syntax: str, context: Context, changes: list[Change]) -> bytes:
+    def edited(self, syntax: str, context: FileContext, changes: list[Change]) -> bytes:
         mark = _MARK if self.whole.startswith(_MARK) else ""
         missing_end = "" if self.whole.endswith(("\n", "\r")) else self.newline
         editor = EDITORS[syntax](self.whole.removeprefix(mark) + missing_end, context)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from kgcomplete.editing.blocks import Block, Order, cut, insert_among
 from kgcomplete.editing.changes import Change, InexpressibleError
-from kgcomplete.editing.context import Context
+from kgcomplete.editing.context import FileContext
 from kgcomplete.editing.names import Scope
 from kgcomplete.editing.statements import ANNOTATION_PROPERTY, DATA_PROPERTY, OBJECT_PROPERTY
 from kgcomplete.model.terms import Term, datatype_of, is_iri, language_of, text_of
@@ -80,7 +80,7 @@ def _axioms(text: str) -> Iterator[_Axiom]:
 
 
 class FunctionalEditor:
-    def __init__(self, text: str, context: Context) -> None:
+    def __init__(self, text: str, context: FileContext) -> None:
         self._context = context
         self._scope = Scope(context.prefixes, context.base)
         axioms = list(_axioms(text))

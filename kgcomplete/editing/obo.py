@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from kgcomplete.editing.blocks import Block, Order, cut, insert_among
 from kgcomplete.editing.changes import Change, InexpressibleError
-from kgcomplete.editing.context import Context
+from kgcomplete.editing.context import FileContext
 from kgcomplete.editing.statements import ANNOTATION_PROPERTY, CLASS, INDIVIDUAL, OBJECT_PROPERTY, OBO_ID
 from kgcomplete.model.terms import Term, is_iri, text_of
 from kgcomplete.model.vocabulary import DISJOINT, INVERSE, OBO, OBO_IN_OWL, SUBCLASS, SUBPROPERTY, TYPE, term
@@ -38,7 +38,7 @@ class _StanzaLines:
 
 
 class OboEditor:
-    def __init__(self, text: str, context: Context) -> None:
+    def __init__(self, text: str, context: FileContext) -> None:
         self._context = context
         lines = list(_LINE.finditer(text))
         self._blocks, self._end = cut(text, ((line.start(1), line.end()) for line in lines))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kgcomplete.editing import turtle_syntax as syntax
 from kgcomplete.editing.blocks import Block, Order, cut, insert_among, sorted_place
 from kgcomplete.editing.changes import Change, InexpressibleError
-from kgcomplete.editing.context import Context
+from kgcomplete.editing.context import FileContext
 from kgcomplete.editing.names import Scope
 from kgcomplete.editing.statements import ANNOTATED, annotations, triples_of
 from kgcomplete.editing.turtle_syntax import Layout, PredicateObjects, Span
@@ -40,7 +40,7 @@ class _Statement:
 
 
 class TurtleEditor:
-    def __init__(self, text: str, context: Context) -> None:
+    def __init__(self, text: str, context: FileContext) -> None:
         self._context = context
         self._scopes: dict[Block, Scope] = {}  # Prefixes may be declared anywhere, and again.
         self._last_scope = Scope({}, context.base)

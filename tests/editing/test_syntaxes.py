@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcomplete.editing import files
-from kgcomplete.editing.context import Context
+from kgcomplete.editing.context import FileContext
 from kgcomplete.editing.plan import paired
 from kgcomplete.editing.statements import KINDS, Statements, is_blank, triples_of
 from kgcomplete.model.terms import text_of
@@ -216,7 +216,7 @@ def edited(data, name, removed, added):
     def kind(name):
         return next((kind for kind in KINDS if (name, TYPE, kind) in before.triples), None)
 
-    context = Context(text.newline, "file:///" + name, document.prefixes, before, kind, labels.get)
+    context = FileContext(text.newline, "file:///" + name, document.prefixes, before, kind, labels.get)
     changes = paired(removed, added)
     result = text.edited(document.syntax, context, changes)
     assert not files.unintended(before, Statements(triples_of(read_bytes(result, name))), changes), result.decode()
