@@ -52,7 +52,7 @@ class Misspelling:
 
 
 @dataclass(frozen=True, slots=True)
-class Grounds:
+class RowGrounds:
     columns: list[str]
     cells: list[Term | None]
     guesses: list[Inference]  # The weakest first.
@@ -78,7 +78,7 @@ class Inspection:
         rated = [RatedRow(list(map(_as_term, row)), rating) for row, rating in zip(rows, ratings, strict=True)]
         return Preview(columns, rated, len(found) > _MOST_ROWS, None, uses_chance(query))
 
-    def grounds(self, cells: list[str]) -> Grounds:
+    def grounds(self, cells: list[str]) -> RowGrounds:
         """The guesses behind the row with these cells, each in N-Triples syntax or empty."""
         result = self._prepared.run(first_page(self._prepared.query, 0))
         terms = [resolve_written({}, cell) for cell in cells]
@@ -93,7 +93,7 @@ class Inspection:
             found = behind_row(self._prepared, dict(zip(columns, terms, strict=False)))
         guesses = list(islice(found, _MOST_GUESSES + 1))
         weakest_first = sorted(guesses[:_MOST_GUESSES], key=lambda guess: guess.confidence)
-        return Grounds(columns, terms, weakest_first, len(guesses) > _MOST_GUESSES)
+        return RowGrounds(columns, terms, weakest_first, len(guesses) > _MOST_GUESSES)
 
     def download(self) -> tuple[Literal["csv", "turtle", "trig"], bytes]:
         """The whole result with its marks: a column of ratings, or the graph kgc:inferred for marked triples."""

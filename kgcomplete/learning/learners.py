@@ -43,7 +43,7 @@ class _Guessing:
         return learn(self.task, inputs.graph, options, inputs.reviews, doubting=True)
 
 
-class _Boxes:
+class _BoxLearner:
     def methods(self) -> Collection[str]:
         return BOX_METHODS
 
@@ -53,7 +53,7 @@ class _Boxes:
         return learn_boxes(inputs.graph, inputs.conditionals, options)
 
 
-LEARNERS: dict[str, Learner] = {**{task: _Guessing(task) for task in GUESSING_TASKS}, "boxes": _Boxes()}
+LEARNERS: dict[str, Learner] = {**{task: _Guessing(task) for task in GUESSING_TASKS}, "boxes": _BoxLearner()}
 TASKS = tuple(LEARNERS)
 
 

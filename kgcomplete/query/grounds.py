@@ -7,7 +7,7 @@ from pyoxigraph import NamedNode
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.terms import Term, Triple, is_iri
 from kgcomplete.query.annotate import rows_of
-from kgcomplete.query.patterns import Block, blocks
+from kgcomplete.query.patterns import PatternBlock, blocks
 from kgcomplete.query.prepared import PreparedQuery
 from kgcomplete.query.syntax import Node, assignments, text_of, variables, where_clause
 from kgcomplete.query.text import QueryText
@@ -56,7 +56,7 @@ def _matched(prepared: PreparedQuery, conditions: Sequence[str]) -> Iterator[Inf
                     yield guess
 
 
-def _construct(query: QueryText, clause: Node, block: Block, conditions: Sequence[str]) -> str:
+def _construct(query: QueryText, clause: Node, block: PatternBlock, conditions: Sequence[str]) -> str:
     """A query for the triples that the block matched, in the solutions that meet the conditions."""
     tree = query.tree()
     values = next((query.text[node.start :] for node in tree if node.word == "VALUES"), "")

@@ -11,7 +11,7 @@ _PATH_SUFFIXES = ("*", "+", "?")
 
 
 @dataclass(slots=True)
-class Block:
+class PatternBlock:
     """Triple patterns that stand together, and so match together or not at all."""
 
     graph: str  # The name after GRAPH, if they are inside one.
@@ -20,16 +20,16 @@ class Block:
     template: list[str] = field(default_factory=list)  # For CONSTRUCT: the triples that a match may have used.
 
 
-def blocks(clause: Node) -> list[Block]:
+def blocks(clause: Node) -> list[PatternBlock]:
     """Those under a negation are left out, since no row rests on what they match."""
-    return list(_Reader().group(clause, graph="", visible=True))
+    return list(_PatternParser().group(clause, graph="", visible=True))
 
 
-class _Reader:
+class _PatternParser:
     def __init__(self) -> None:
         self._numbers = count()
 
-    def group(self, group: Node, graph: str, visible: bool) -> Iterator[Block]:
+    def group(self, group: Node, graph: str, visible: bool) -> Iterator[PatternBlock]:
         """`visible` says that the group's variables are in the query's solutions, as those of a subquery are not."""
         if group.children and group.children[0].word == "SELECT":
             if clause := where_clause(group.children):
@@ -55,14 +55,14 @@ class _Reader:
                     yield from self.group(inner, graph, visible=False)
         yield from self._block(triples, graph, visible)
 
-    def _block(self, nodes: Sequence[Node], graph: str, visible: bool) -> Iterator[Block]:
-        block = Block(graph, variables(nodes) if visible else set())
+    def _block(self, nodes: Sequence[Node], graph: str, visible: bool) -> Iterator[PatternBlock]:
+        block = PatternBlock(graph, variables(nodes) if visible else set())
         for subject, *properties in split(nodes, "."):
             self._properties(block, self._term(block, [subject]), properties)
         if block.template:
             yield block
 
-    def _term(self, block: Block, nodes: Sequence[Node]) -> str:
+    def _term(self, block: PatternBlock, nodes: Sequence[Node]) -> str:
         if nodes[0].token == "[":
             variable = self._new_variable()
             self._properties(block, variable, nodes[0].children)
@@ -71,13 +71,13 @@ class _Reader:
             return f"?_blank_{nodes[0].token.encode().hex()}"
         return text_of(nodes)
 
-    def _properties(self, block: Block, subject: str, nodes: Sequence[Node]) -> None:
+    def _properties(self, block: PatternBlock, subject: str, nodes: Sequence[Node]) -> None:
         for part in split(nodes, ";"):
             length = _path_length(part)
             for value in split(part[length:], ","):
                 self._path(block, subject, part[:length], self._term(block, value))
 
-    def _path(self, block: Block, start: str, path: list[Node], end: str) -> None:
+    def _path(self, block: PatternBlock, start: str, path: list[Node], end: str) -> None:
         steps = [path] if len(split(path, "|")) > 1 else split(path, "/")
         stops = [start, *(self._new_variable() for _ in steps[1:]), end]
         for step, before, after in zip(steps, stops, stops[1:], strict=False):

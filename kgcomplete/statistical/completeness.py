@@ -82,10 +82,10 @@ class Completeness:
         known = float(self._graph.class_sizes[class_id])
         return _LEVELS.clip(max=known / (known + float(self._guessed[class_id])))
 
-    def _ranking(self, class_id: int) -> "_Ranking":
-        return _Ranking.of(self._regression.scores(class_id), row_of(self._graph.members, class_id))
+    def _ranking(self, class_id: int) -> "_RankedThings":
+        return _RankedThings.of(self._regression.scores(class_id), row_of(self._graph.members, class_id))
 
-    def _likelihood(self, class_id: int, ranking: "_Ranking") -> Doubles:
+    def _likelihood(self, class_id: int, ranking: "_RankedThings") -> Doubles:
         """Of each level, up to a factor. The true share in each bin is unknown, and is summed over."""
         if ranking.members.sum() < _FEWEST_MEMBERS:
             return np.ones(len(_LEVELS))
@@ -100,7 +100,7 @@ class Completeness:
 
 
 @dataclass(frozen=True)
-class _Ranking:
+class _RankedThings:
     """Things in bins by how much they look like members, the most alike first."""
 
     bins: NDArray[np.intp]  # By id. What ranks below every member is in an extra bin, which is not counted.
@@ -108,7 +108,7 @@ class _Ranking:
     members: NDArray[np.intp]  # By bin, the known ones.
 
     @classmethod
-    def of(cls, scores: Floats, members: Ids) -> "_Ranking":
+    def of(cls, scores: Floats, members: Ids) -> "_RankedThings":
         edges = np.quantile(-scores[members], _RECALLS, method="inverted_cdf")
         bins = np.searchsorted(edges, -scores)
         count = len(_RECALLS)

@@ -37,7 +37,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Ids, Triples
 
 
-class _Effort(NamedTuple):
+class _ConstantEffort(NamedTuple):
     rules: int  # For each trait concluded.
     least_confidence: float  # A faint rule has many cases to apply.
     most_traits: int  # Of a resource that is counted, since its pairs of traits take quadratic time.
@@ -45,9 +45,9 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": _Effort(rules=20, least_confidence=0.01, most_traits=300, profile_columns=600),
-    "normal": _Effort(rules=200, least_confidence=0.002, most_traits=2000, profile_columns=2500),
-    "thorough": _Effort(rules=1000, least_confidence=0.002, most_traits=5000, profile_columns=5000),
+    "quick": _ConstantEffort(rules=20, least_confidence=0.01, most_traits=300, profile_columns=600),
+    "normal": _ConstantEffort(rules=200, least_confidence=0.002, most_traits=2000, profile_columns=2500),
+    "thorough": _ConstantEffort(rules=1000, least_confidence=0.002, most_traits=5000, profile_columns=5000),
 }
 
 

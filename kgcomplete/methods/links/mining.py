@@ -16,7 +16,7 @@ _SPARSE_DEGREE = 8  # Below this mean degree, paths longer than three steps are 
 _HASH = np.random.default_rng(0).integers(2**62, size=LONGEST + 1) * 2 + 1
 
 
-class _Paths(NamedTuple):
+class _Beam(NamedTuple):
     """Paths of one length that leave one end of each fact."""
 
     fact: Array
@@ -25,12 +25,12 @@ class _Paths(NamedTuple):
     body: Ids  # Shape (paths, length).
     choices: Array  # The product of the fans on the way.
 
-    def between(self, facts: Triples) -> "_Paths":
+    def between(self, facts: Triples) -> "_Beam":
         """Those that stop at neither end of their fact, and so cannot have used the fact itself."""
         return self.take((self.end != facts[self.fact, 0]) & (self.end != facts[self.fact, 2]))
 
-    def take(self, rows: Array) -> "_Paths":
-        return _Paths(*(column[rows] for column in self))
+    def take(self, rows: Array) -> "_Beam":
+        return _Beam(*(column[rows] for column in self))
 
 
 class Miner:
@@ -78,7 +78,7 @@ class Miner:
         _, first, support = np.unique(bodies @ _HASH[1:], return_index=True, return_counts=True)
         return bodies[first[support > 1]], support[support > 1]
 
-    def _joined(self, facts: Triples, left: _Paths, right: _Paths) -> Ids:
+    def _joined(self, facts: Triples, left: _Beam, right: _Beam) -> Ids:
         """Rows of a fact and a body, where a path from its start meets one from its end."""
         if left.body.shape[1] and right.body.shape[1]:
             left = left.between(facts)
@@ -88,14 +88,14 @@ class Miner:
         padding = np.full((len(i), LONGEST - left.body.shape[1] - right.body.shape[1]), ANY)
         return np.column_stack([left.fact[i], left.body[i], self.steps.back[right.body[j, ::-1]], padding])
 
-    def _trees(self, facts: Triples, roots: Ids) -> list[_Paths]:
+    def _trees(self, facts: Triples, roots: Ids) -> list[_Beam]:
         count = len(facts)
-        levels = [_Paths(np.arange(count), roots, np.full(count, ANY), np.empty((count, 0), np.int32), np.ones(count))]
+        levels = [_Beam(np.arange(count), roots, np.full(count, ANY), np.empty((count, 0), np.int32), np.ones(count))]
         for _ in range((self.longest + 1) // 2):
             levels.append(self._extended(levels[-1].between(facts) if len(levels) > 1 else levels[0]))
         return [paths.take(np.argsort(pairs(paths.fact, paths.end))) for paths in levels]
 
-    def _extended(self, paths: _Paths) -> _Paths:
+    def _extended(self, paths: _Beam) -> _Beam:
         """One step further, along the slots with the fewest choices until the beam of each fact is full."""
         steps, index = self.steps, self.steps.slots_from
         options = np.diff(index.indptr)[paths.end]
@@ -109,7 +109,7 @@ class Miner:
         onward = steps.edges[places, 2] != paths.previous[parent[kept[which]]]
         kept, edges = kept[which[onward]], steps.edges[places[onward]]
         body = np.column_stack([paths.body[parent[kept]], edges[:, 1]])
-        return _Paths(fact[kept], edges[:, 2], edges[:, 0], body, choices[kept])
+        return _Beam(fact[kept], edges[:, 2], edges[:, 0], body, choices[kept])
 
 
 def _running(groups: Array, values: Array) -> Array:

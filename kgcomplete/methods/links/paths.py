@@ -41,7 +41,7 @@ _NO_RULE_FIRES = -12.0  # Log odds.
 _Summarise: TypeAlias = Callable[[Array, Array, Floats, int], Signals]
 
 
-class _Effort(NamedTuple):
+class _PathEffort(NamedTuple):
     """For each relation."""
 
     mined: int  # Facts to find rules on.
@@ -51,9 +51,9 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": _Effort(mined=30, measured=150, rules=30, paths=150),
-    "normal": _Effort(mined=150, measured=1000, rules=200, paths=1500),
-    "thorough": _Effort(mined=600, measured=6000, rules=600, paths=6000),
+    "quick": _PathEffort(mined=30, measured=150, rules=30, paths=150),
+    "normal": _PathEffort(mined=150, measured=1000, rules=200, paths=1500),
+    "thorough": _PathEffort(mined=600, measured=6000, rules=600, paths=6000),
 }
 
 

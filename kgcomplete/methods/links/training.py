@@ -17,7 +17,7 @@ from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
 
 
-class _Effort(NamedTuple):
+class _TrainingEffort(NamedTuple):
     width: int  # Real numbers in a vector.
     rivals: int  # In a batch.
     passes: int  # Over the edges.
@@ -25,9 +25,9 @@ class _Effort(NamedTuple):
 
 
 _EFFORTS = {
-    "quick": _Effort(width=64, rivals=512, passes=2, most_updates=1500),
-    "normal": _Effort(width=256, rivals=640, passes=15, most_updates=20_000),
-    "thorough": _Effort(width=512, rivals=2048, passes=30, most_updates=100_000),
+    "quick": _TrainingEffort(width=64, rivals=512, passes=2, most_updates=1500),
+    "normal": _TrainingEffort(width=256, rivals=640, passes=15, most_updates=20_000),
+    "thorough": _TrainingEffort(width=512, rivals=2048, passes=30, most_updates=100_000),
 }
 _BATCH = 512
 _FEWEST_UPDATES = 200
