@@ -18,7 +18,7 @@ from kgcomplete.query.grounds import behind_row, behind_triple
 from kgcomplete.query.names import resolve_written, shorten
 from kgcomplete.query.paging import first_page
 from kgcomplete.query.prepared import PreparedQuery
-from kgcomplete.query.results import serialise
+from kgcomplete.query.results import Result, serialise
 from kgcomplete.query.syntax import replaced, variables, walk
 from kgcomplete.query.volatile import uses_chance
 from kgcomplete.store.generation import Generation
@@ -103,7 +103,7 @@ class Inspection:
             if not prepared.may_rest_on_guesses:
                 return "turtle", serialise(rater.result, "turtle")
             return "trig", _marked_graph(rater)
-        result = rater.result
+        result: Result = rater.result
         if isinstance(result, ox.QuerySolutions) and prepared.may_rest_on_guesses:
             column = COLUMN
             while column in variables(prepared.query.tree()):
@@ -161,5 +161,5 @@ def _marked_graph(rater: Rater) -> bytes:
     ratings = rater.ratings(triples)
     known = [ox.Quad(*triple) for triple, rating in zip(triples, ratings, strict=True) if rating == 1]
     graph = ox.NamedNode(INFERRED[1:-1])
-    marked = [ox.Quad(*triple, graph) for triple, rating in zip(triples, ratings, strict=True) if rating != 1]
+    marked = [ox.Quad(s, p, o, graph) for (s, p, o), rating in zip(triples, ratings, strict=True) if rating != 1]
     return ox.serialize(known + marked, format=ox.RdfFormat.TRIG) or b""

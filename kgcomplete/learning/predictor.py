@@ -22,7 +22,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Floats, Triples, TripleSet, distinct
 
-COMBINED = "combined"  # Credited where each method, taken alone, counts against a guess.
+COMBINED = "combined"  # Credited where each of several methods, taken alone, counts against a guess.
 _BELIEVABLE = 0.6  # A reason whose record is less than this share of the confidence needs another beside it.
 
 
@@ -84,7 +84,7 @@ class Predictor:
         offered = self._offered(graph, candidates.triples, weights, confidence)
         told: list[tuple[str, Reason] | None] = []
         for contributions, reasons in zip(weights, offered, strict=True):
-            credited = names[contributions.argmax()] if contributions.max() >= 0 else COMBINED
+            credited = names[contributions.argmax()] if contributions.max() >= 0 or len(names) == 1 else COMBINED
             told.append((credited, _joined(reasons)) if reasons else None)
         return told
 

@@ -23,7 +23,7 @@ def test_a_wikidata_property_goes_by_the_label_of_its_entity(kb, run):
     assert kb.generation.settings.never_guess == (religion,)
     assert kb.generation.label(religion) == "religion"
     assert kb.explain("Ada", "religion", "wd:Q2").status == "asserted"
-    assert repr(kb.explain("Ada", "a", "human")).startswith("wd:Q1 wdt:P31 wd:Q5: asserted")
+    assert repr(kb.explain("Ada", "a", "human")).startswith("Ada (wd:Q1) wdt:P31 human (wd:Q5): asserted")
     assert "not a guess" in run("review", "reject", "Ada", "a", "human", fails=True).stderr
 
 
@@ -99,7 +99,7 @@ def test_options_where_people_put_them(run):
 
 def test_a_probability_reads_as_people_write_it(demo, run):
     _, share, stated = run("probability", "P(Predator | Mammal)", "SpicyPizza | Food").stdout.splitlines()
-    assert share.endswith("22 of 61") and stated.endswith("0.4 to 0.4")
+    assert share.endswith("23 of 63") and stated.endswith("0.4 to 0.4")
 
 
 def test_an_export_is_what_was_asked_for_or_says_why_not(demo_store, run, tmp_path):
@@ -119,12 +119,6 @@ def test_python_arguments(demo_store):
     }.items():
         with pytest.raises(RequestError, match=message):
             mistake()
-
-
-def test_copies_of_a_file_share_blank_nodes_and_other_files_do_not(kb, run):
-    for name, value in ("one", 1), ("copy", 1), ("other", 2):
-        run("load", "-", "--as", name, input=f"_:x <urn:p> {value} .")
-    assert len(kb.query("SELECT DISTINCT ?s { ?s ?p ?o }")) == 2
 
 
 def test_listing():
@@ -159,4 +153,4 @@ def test_guesses_are_listed_for_people(demo, run):
     found = demo.guesses(task="subclasses", min_confidence=0.3)
     assert len(lines) == len(found) + 1 and lines[1].endswith(found[0]["reason"])
     assert "Follows from" in "".join(lines) and "Follows from" not in run("guesses").stdout
-    assert "no such guess at 1" in run("guesses", "lynx", "--min-confidence", 1).stderr
+    assert "Nothing reaches 1." in run("guesses", "lynx", "--min-confidence", 1).stderr

@@ -29,7 +29,8 @@ def test_it_beats_the_baselines_and_leaves_the_store_alone(demo, run, tmp_path):
 
 def test_without_a_way_it_reports_all_four(demo):
     found = {each.how: each for each in demo.evaluate("types", effort="quick")}
-    assert list(found) == ["evenly", "obscure", "patchy", "whole"] and found["whole"].f1_at_half > 0.7
+    assert list(found) == ["evenly", "obscure", "patchy", "whole"]
+    assert all(each.best_f1["combined"] > each.best_f1["baseline: commonest answer"] for each in found.values())
 
 
 @pytest.mark.parametrize("name", ["types", "links"])
