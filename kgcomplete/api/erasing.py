@@ -12,6 +12,7 @@ from kgcomplete.model.terms import Term, is_resource
 from kgcomplete.model.wording import counted, listing
 from kgcomplete.publishing.publish import publishing
 from kgcomplete.publishing.redaction import without_reason
+from kgcomplete.store.claims import drop_claims
 from kgcomplete.store.directory import Store
 from kgcomplete.store.draft import Draft
 
@@ -47,6 +48,7 @@ def erase(store: Store) -> Erased:
     if lost:  # The layer of guesses still holds the reports of the earlier runs.
         with publishing(store) as draft:
             draft.drop_derived()
+    drop_claims(store.path)  # A hash can confirm a guess at what was unloaded.
     _wait_for_readers(store)
     return Erased(len(standing(removed)), tuple(run.task for run in lost))
 

@@ -46,3 +46,7 @@ def claims(store: Path) -> Iterator[dict[str, Claim]]:
         if held != saved:
             file.truncate(0)
             json.dump({holder: asdict(claim) for holder, claim in held.items()}, file)
+
+
+def drop_claims(store: Path) -> None:
+    (store / _FILE).unlink(missing_ok=True)

@@ -112,3 +112,9 @@ def test_no_guess_rests_on_a_fact_that_was_marked_wrong(animals):
     animals.review("wrong", *guess.evidence[0])
     assert "marked wrong" in animals.explain(*guess.triple).summary
     assert animals.query(f"ASK {{ {' '.join(guess.evidence[0])} }}")
+
+
+def test_erase_drops_the_hashes_of_what_reviewers_have_open(zoo):
+    assert zoo.sample("types", reviewer="ada") and (zoo.store.path / ".claims").exists()
+    zoo.erase()
+    assert not (zoo.store.path / ".claims").exists()

@@ -9,6 +9,6 @@ ENTRY = TaskEntry(
         "embedding": f"{__name__}.embedding:Embedding",
         "constants": f"{__name__}.constants:Constants",
         "context": f"{__name__}.context:Context",
-        "encoder": f"{__name__}.encoder:Encoder",
+        "encoder": f"{__name__}.encoder:LinkEncoder",
     },
 )

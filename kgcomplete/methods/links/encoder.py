@@ -22,7 +22,7 @@ _COST_OF_A_TRIPLE = 60  # The neighbours of both its ends.
 
 
 @dataclass(frozen=True, eq=False)
-class Encoder(Method):
+class LinkEncoder(Method):
     reader: Reader
 
     @classmethod

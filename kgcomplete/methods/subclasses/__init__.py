@@ -12,7 +12,7 @@ ENTRY = TaskEntry(
         "instances": f"{__name__}.instances:Instances",
         "position": f"{__name__}.position:Position",
         "spaces": f"{__name__}.spaces:ClassSpaces",
-        "encoder": f"{__name__}.encoder:Encoder",
+        "encoder": f"{__name__}.encoder:SubclassEncoder",
     },
     optional=("spaces",),  # It takes several times as long as all the others together.
     properties=lambda settings: settings.hierarchy_properties,

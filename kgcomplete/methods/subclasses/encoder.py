@@ -25,7 +25,7 @@ _ABSTENTIONS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Encoder(Placing):
+class SubclassEncoder(Placing):
     reader: Reader
 
     @classmethod

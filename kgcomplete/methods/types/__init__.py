@@ -13,7 +13,7 @@ ENTRY = TaskEntry(
         "relatives": f"{__name__}.relatives:Relatives",
         "mentions": f"{__name__}.mentions:Mentions",
         "hierarchy": f"{__name__}.hierarchy:Hierarchy",
-        "encoder": f"{__name__}.encoder:Encoder",
+        "encoder": f"{__name__}.encoder:TypeEncoder",
     },
     slow=("spaces",),  # It takes as long as all the others together.
     properties=lambda settings: settings.type_properties,

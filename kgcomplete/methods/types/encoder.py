@@ -18,7 +18,7 @@ from kgcomplete.model.wording import listing
 
 
 @dataclass(frozen=True, eq=False)
-class Encoder(Voting):
+class TypeEncoder(Voting):
     """The things whose texts are closest in meaning vote for their classes."""
 
     reader: Reader
