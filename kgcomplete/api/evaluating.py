@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kgcomplete import reading
+from kgcomplete.api.encoder import prepare_encoder
 from kgcomplete.evaluation.holdout import evaluate
 from kgcomplete.evaluation.releases import against
 from kgcomplete.evaluation.results import Evaluation
@@ -20,6 +21,7 @@ def evaluations(
     if unknown := [how for how in ways if how not in WAYS_OF_HIDING]:
         raise RequestError(f"There is no way of hiding called '{unknown[0]}'. Choose from {', '.join(WAYS_OF_HIDING)}.")
     methods = methods_by_task(tasks, options.methods, among=GUESSING_TASKS)
+    prepare_encoder(generation)
     if not later:
         return evaluate(generation.snapshot, methods, ways or WAYS_OF_HIDING, options)
     if ways or options.methods:
