@@ -16,7 +16,8 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet
 
 #: How a fact stands to its question: a sibling class is the best rival; else it is the only answer; or one of several.
-BESIDE_A_SIBLING, ONLY_ANSWER, FURTHER_ANSWER = range(3)
+#: A link stands apart if no other has its relation and object.
+BESIDE_A_SIBLING, ONLY_ANSWER, FURTHER_ANSWER, UNPRECEDENTED = range(4)
 
 _HOPELESS = -10  # The log odds of a rival that there is not.
 _CLEARLY = 1  # A difference in log odds.
@@ -106,7 +107,8 @@ class Comparer:
         rival = rivalries.best(rivalries.competes, count)
         other_answers = task.answer_counts(rest, asking_for_object(triples))
         signals = [own, rival, own - rival, situations.is_open, situations.most_answers, other_answers]
-        signals.append(self._precedents(triples, ~planted))
+        precedents = self._precedents(triples, ~planted)
+        signals.append(precedents)
         standings = np.where(situations.is_open, ONLY_ANSWER, FURTHER_ANSWER).astype(np.int32)
         if task.answers_are_classes:
             sibling = rivalries.best(rivalries.is_sibling, count)
@@ -118,6 +120,8 @@ class Comparer:
                 np.log1p(graph.parents[triples[:, 2]] @ graph.parents.sum(axis=0)),
             ]
             standings[(sibling > own.clip(min=_HOPELESS)) & (sibling > rival - _CLEARLY)] = BESIDE_A_SIBLING
+        else:
+            standings[precedents == 0] = UNPRECEDENTED
 
         better = self._better(scored.triples, own, rivalries)
         matrix = np.column_stack(signals).astype(np.float32)

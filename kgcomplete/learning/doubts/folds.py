@@ -97,11 +97,15 @@ class _Folds:
         task, graph = ensemble.task, self.graph
         is_suspect = self._screen(ensemble, rest, stated)
         stated = stated[is_suspect(stated)]
-        rivals = ensemble.propose(rest, distinct(asking_for_object(np.concatenate([stated, right]))), _RIVALS)
+        garbled = self.mistakes.garbled(right, random)
+        is_sensible = task.is_sensible(rest, garbled[1])
+        questions = asking_for_object(np.concatenate([stated, right, garbled[1][is_sensible]]))
+        rivals = ensemble.propose(rest, distinct(questions), _RIVALS)
 
-        rows, planted, weights = self.mistakes.made_from(right, rivals[~task.holds(graph, rivals)], random)
+        wrong_answers = self.mistakes.made_from(right, rivals[~task.holds(graph, rivals)], random)
+        rows, planted, weights = (np.concatenate(parts) for parts in zip(wrong_answers, garbled, strict=True))
         # People go wrong once in a question, and not once for each of its answers.
-        weights /= task.answer_counts(graph, asking_for_object(planted)).clip(min=1)
+        weights /= task.answer_counts(graph, asking_for_object(right[rows])).clip(min=1)
         kept = ~task.holds(graph, planted) & task.is_sensible(rest, planted)
         if kept.any():
             kept[kept] = is_suspect(planted[kept])

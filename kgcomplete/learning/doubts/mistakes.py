@@ -9,11 +9,13 @@ from kgcomplete.model.triples import ANY, Floats, Ids, Triples, TripleSet, stack
 
 # How often each kind of wrong answer is given, beside the others.
 _SIBLING, _COUSIN, _LOOKALIKE, _UNRELATED = 4, 1, 1, 1
+_GARBLED, _GARBLED_SHARE = 0.4, 0.2
 
 
 class Mistakes:
     def __init__(self, graph: Snapshot, facts: Triples, answers_are_classes: bool) -> None:
         self._size = graph.size
+        self._relations = facts[:, 1]
         self._answers = answers_given(graph, facts)
         self._answers_are_classes = answers_are_classes
         uses = self._answers.sum(axis=0)
@@ -38,6 +40,19 @@ class Mistakes:
         rows = np.tile(np.arange(len(facts), dtype=np.int32), len(kinds))
         made = answers != ANY
         return rows[made], stack(facts[rows, 0], facts[rows, 1], answers)[made], weights[made]
+
+    def garbled(self, facts: Triples, random: np.random.Generator) -> tuple[Ids, Triples, Floats]:
+        """Like `made_from`, but mistakes that answer another question: backwards, or by another relation.
+
+        Only a sample of the facts gets one, since each takes a question more.
+        """
+        rows = np.flatnonzero(random.random(len(facts)) < _GARBLED_SHARE).astype(np.int32)
+        mistakes = facts[rows, ::-1].copy()
+        if not self._answers_are_classes:
+            others = random.random(len(rows)) < 0.5
+            relations = random.choice(self._relations, others.sum())
+            mistakes[others] = stack(facts[rows[others], 0], relations, facts[rows[others], 2])
+        return rows, mistakes, np.full(len(rows), _GARBLED / _GARBLED_SHARE, np.float32)
 
     def _lookalikes(self, facts: Triples, proposed: Triples, random: np.random.Generator) -> Ids:
         """What tempts the methods tempts people too."""
