@@ -11,7 +11,7 @@ from kgcomplete.deduction import sentence
 from kgcomplete.deduction.blame import Clash, blamed
 from kgcomplete.deduction.retraction import is_among, marked_wrong
 from kgcomplete.methods.tasks import task_for
-from kgcomplete.model.doubt import HIGHEST_DOUBT, WORTH_RAISING, Doubt
+from kgcomplete.model.doubt import WORTH_RAISING, Doubt
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
@@ -24,6 +24,7 @@ from kgcomplete.store.generation import Generation
 
 # The chance of being wrong that a clashing fact starts from: if no run examined it, and at the least.
 _UNEXAMINED, _LEAST = 0.01, 0.001
+_MOST_BLAME = 0.9  # The shares rest on small chances that are rough, and an axiom may be too strict.
 _MOST_QUOTED = 4
 _CLEARLY_LIKELIER = 1.5
 _OUTDATED = "Its evidence has left the sources or was marked wrong. Run 'kgcomplete complete' to examine it again."
@@ -85,7 +86,7 @@ class Doubts:
                 if fact not in worst or blame > worst[fact].blame[fact]:
                     worst[fact] = clash
         for fact, clash in worst.items():
-            chance = round(min(clash.blame[fact], HIGHEST_DOUBT), 2)
+            chance = round(min(clash.blame[fact], _MOST_BLAME), 2)
             if chance >= WORTH_RAISING:
                 others = tuple(other for other in clash.blame if other != fact)
                 task = task_for(fact[1], graph.settings)

@@ -115,7 +115,7 @@ def test_what_was_learned_and_reviewed_settles_a_clash(kb, make):
     make.load(kb, FISH + ":orca a :Fish, :Mammal . :lynx a :Mammal .")
     as_fish, as_mammal = fact("orca", "Fish"), fact("orca", "Mammal")
     examine(kb, {as_fish: 0.04, as_mammal: 0.002})
-    assert listed(kb)[as_fish].doubt > 0.9
+    assert listed(kb)[as_fish].doubt > 0.8
     kb.review("right", *as_fish)
     assert next(iter(listed(kb))) == as_mammal
     kb.review("wrong", *as_mammal)
