@@ -10,6 +10,7 @@ from kgcomplete.model.matrices import at_least, in_blocks, overlap, scale_rows, 
 from kgcomplete.model.triples import Floats, Ids
 
 _USUAL = 0.7  # The share of a group's members. Trials hide some of what all have.
+_SUREST = 0.9999  # The share of a large group is a long sum in single precision, and can pass one.
 _FEWEST_MEMBERS = 8
 _MOST_TRAITS = 12
 
@@ -19,7 +20,7 @@ class Expectations:
         """`usual` is groups × traits, as `usual_traits` gives it, and `held` is things × traits, of ones."""
         self._surprise = strongest(usual, _MOST_TRAITS)
         self._held = held.sorted_indices()
-        self._surprise.data = -np.log1p(-self._surprise.data)
+        self._surprise.data = -np.log1p(-self._surprise.data.clip(max=_SUREST))
         self._totals = self._surprise.sum(axis=1)
 
     def of_others(self, held: csr_array) -> Self:
