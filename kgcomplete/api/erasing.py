@@ -38,8 +38,7 @@ def erase(store: Store) -> Erased:
     prepare_encoder(store.current())
     with publishing(store) as draft:
         removed = _erase_reviews(draft)
-        digests = {source.digest for source in draft.manifest.sources.values()}
-        runs = [run for run in draft.manifest.runs.values() if removed or not digests.issuperset(run.sources.values())]
+        runs = [run for run in draft.manifest.runs.values() if removed or not draft.manifest.has_sources_of(run)]
         for run in runs:
             draft.drop_learned(run.task)
         draft.drop_derived()
@@ -55,12 +54,10 @@ def erase(store: Store) -> Erased:
 
 def _erase_reviews(draft: Draft) -> list[Review]:
     """Returns those that went. The others lose their reasons, unless these come from a run on the present sources."""
-    sources = draft.manifest.sources.values()
     mentioned: set[Term] = set()
-    for source in sources:
+    for source in draft.manifest.sources.values():
         mentioned.update(draft.statements(source)[0])
-    digests = {source.digest for source in sources}
-    clean_runs = {run.id for run in draft.manifest.runs.values() if digests.issuperset(run.sources.values())}
+    clean_runs = {run.id for run in draft.manifest.runs.values() if draft.manifest.has_sources_of(run)}
     kept, removed = [], []
     for review in draft.history:
         subject, _, value = review.triple

@@ -37,7 +37,7 @@ class _Premises(NamedTuple):
     @classmethod
     def of(cls, manifest: Manifest, reviews: Iterable[Review]) -> "_Premises":
         accepted = {review.triple for review in reviews if review.decision == "accept"}
-        return cls(manifest.settings, {source.digest for source in manifest.sources.values()}, accepted)
+        return cls(manifest.settings, manifest.digests, accepted)
 
 
 def known_graph(draft: Draft) -> Snapshot:

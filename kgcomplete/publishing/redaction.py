@@ -41,7 +41,7 @@ class NameFinder:
 
 def redact(draft: Draft, graph: Snapshot) -> None:
     """Marks the scored guesses, and rewrites the reviews and reports, that quote what this draft has unloaded."""
-    digests = {source.digest for source in draft.manifest.sources.values()}
+    digests = draft.manifest.digests
     earlier = {source.digest: source for generation in draft.earlier_generations for source in generation.sources}
     gone = [source for digest, source in earlier.items() if digest not in digests]
     if not gone or not (draft.manifest.runs or draft.history):

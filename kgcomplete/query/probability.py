@@ -117,7 +117,7 @@ def _notes_on_training(generation: Generation, answer: Answer) -> Iterator[str]:
 
 
 def _sources_changed(generation: Generation, task: str) -> bool:
-    return set(generation.runs[task].sources.values()) != {source.digest for source in generation.sources}
+    return generation.manifest.sources_changed_since(generation.runs[task])
 
 
 def _boxes_are_stale(generation: Generation) -> bool:

@@ -51,10 +51,9 @@ class Generation:
     @property
     def outdated(self) -> str | None:
         """Why the guesses are not those that `complete` would make now, and what to do."""
-        digests = {source.digest for source in self.sources}
         if self.lost_runs:
             return "Some guesses and models are missing. Run 'kgcomplete repair'."
-        if any(set(run.sources.values()) != digests for run in self.runs.values()):
+        if any(self.manifest.sources_changed_since(run) for run in self.runs.values()):
             return "The guesses are older than the data. Run 'kgcomplete complete'."
         for run in self.runs.values():
             # Learning reads every setting but this one, which each write applies.

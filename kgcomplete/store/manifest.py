@@ -65,6 +65,17 @@ class Manifest:
     confidences: tuple[int, ...] = ()  # The percentages that some guess has.
     files: dict[str, tuple[int, int]] = field(default_factory=dict)  # Size and CRC-32 by relative path.
 
+    @property
+    def digests(self) -> set[str]:
+        return {source.digest for source in self.sources.values()}
+
+    def has_sources_of(self, run: Run) -> bool:
+        """Whether all that the run learned from is still loaded. More may have been loaded since."""
+        return self.digests.issuperset(run.sources.values())
+
+    def sources_changed_since(self, run: Run) -> bool:
+        return self.digests != set(run.sources.values())
+
     def dump(self) -> str:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False)
 
