@@ -44,9 +44,6 @@ def erase(store: Store) -> Erased:
         draft.drop_derived()
     lost = store.current().lost_runs
     train_again(store, lost)
-    if lost:  # The layer of guesses still holds the reports of the earlier runs.
-        with publishing(store) as draft:
-            draft.drop_derived()
     drop_claims(store.path)  # A hash can confirm a guess at what was unloaded.
     _wait_for_readers(store)
     return Erased(len(standing(removed)), tuple(run.task for run in lost))

@@ -44,9 +44,10 @@ def review(
             count = len(kb.review_group(decision, group, **options))
             click.echo(f"{DECIDED[decision].capitalize()} {count:,} guesses.")
         elif decision and len(triple) == 3 and not file and not group:
+            before = kb.generation  # It has the same labels, and is loaded by then.
             made = kb.review(decision, *triple, instead=instead, **options)
             done = f"Undid the decision to {made.decision}" if decision == "undo" else DECIDED[decision].capitalize()
-            click.echo(f"{done} {in_words(kb.generation, made.triple)}")
+            click.echo(f"{done} {in_words(before, made.triple)}")
         else:
             raise click.UsageError("Give a decision and three terms, or --file.")
     except ConflictError as conflict:

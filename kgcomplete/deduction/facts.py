@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.model.errors import LimitError
-from kgcomplete.model.triples import ANY, Mask, Terms
+from kgcomplete.model.triples import ANY, Mask, Terms, firsts
 from kgcomplete.model.vocabulary import SAME_AS, TYPE, term
 
 Ids: TypeAlias = NDArray[np.int64]
@@ -271,13 +271,6 @@ def nearest(keys: Keys, wanted: Keys) -> Ids:
     places = np.empty(len(wanted), np.int64)
     places[order] = keys[:-1].searchsorted(wanted[order])
     return places
-
-
-def firsts(ordered: Keys) -> Mask:
-    """Marks the first of each run of equal values."""
-    first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return first
 
 
 def contains(tables: Sequence[Table], facts: Keys) -> Mask:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcomplete.deduction.engine import Closure
-from kgcomplete.deduction.facts import Ids, Keys, Table, facts_of, firsts, to_keys
+from kgcomplete.deduction.facts import Ids, Keys, Table, facts_of, to_keys
 from kgcomplete.deduction.growth import TooManyFactsError
 from kgcomplete.deduction.join import Tests
 from kgcomplete.deduction.rules import Rule
 from kgcomplete.deduction.theory import Theory
+from kgcomplete.model.triples import firsts
 
 _WORLD_BITS = 16  # Guesses are supposed in batches of at most 2^16.
 MOST_CONSEQUENCES = 5_000_000  # Of one batch.

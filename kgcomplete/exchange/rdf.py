@@ -6,7 +6,8 @@ from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.terms import Triple
 from kgcomplete.model.vocabulary import INFERRED, PROVENANCE, TYPE, term
-from kgcomplete.store.provenance import describe, describe_runs, lines
+from kgcomplete.store.activities import describe_runs
+from kgcomplete.store.provenance import describe, lines
 
 _REIFICATION = {TYPE, *map(term, ("rdf:subject", "rdf:predicate", "rdf:object"))}
 _REIFIES = term("rdf:reifies")

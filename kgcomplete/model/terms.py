@@ -1,7 +1,6 @@
 """RDF terms, held as their N-Triples text: `<iri>`, `_:label`, `"text"@en` or `"1"^^<datatype>`."""
 
 import json
-import re
 from typing import TypeAlias
 from urllib.parse import unquote
 
@@ -38,4 +37,5 @@ def datatype_of(literal: Term) -> Term | None:
 def local_name(iri: Term) -> str:
     """The last part of an IRI, for a term without a label."""
     text = iri[1:-1].rstrip("/#")
-    return unquote(re.split("[/#]" if "/" in text or "#" in text else ":", text)[-1])
+    separator = max(text.rfind("/"), text.rfind("#"))
+    return unquote(text[separator + 1 :] if separator >= 0 else text.rpartition(":")[2])

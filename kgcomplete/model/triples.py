@@ -3,13 +3,14 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain, repeat
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.model.errors import LimitError
-from kgcomplete.model.terms import Term, Triple, is_iri, is_resource, language_of
+from kgcomplete.model.terms import Term, Triple, is_iri, language_of
 from kgcomplete.model.vocabulary import CONCLUDED
 
 Ids: TypeAlias = NDArray[np.int32]
@@ -34,9 +35,10 @@ class Terms:
     @classmethod
     def of(cls, terms: Iterable[Term]) -> "Terms":
         """Sorted, so that nothing learned depends on the order in which triples were read."""
-        distinct = sorted({*terms, *CONCLUDED})
-        resources = [term for term in distinct if is_resource(term)]
-        return cls(resources + [term for term in distinct if not is_resource(term)], len(resources))
+        ordered = sorted(dict.fromkeys(chain(terms, CONCLUDED)))  # Unlike a set, this keeps the runs that are sorted.
+        literals_end, nested_start, nested_end = (bisect_left(ordered, start) for start in ("<", "<<", "<="))
+        resources = ordered[literals_end:nested_start] + ordered[nested_end:]
+        return cls(resources + ordered[:literals_end] + ordered[nested_start:nested_end], len(resources))
 
     def __len__(self) -> int:
         return len(self.names)
@@ -65,9 +67,11 @@ class Terms:
 
     @cached_property
     def _alphabetical(self) -> Ids:
-        return np.array(sorted(range(len(self.names)), key=self.names.__getitem__), np.int32)
+        """The resources."""
+        return np.array(sorted(range(self.resources), key=self.names.__getitem__), np.int32)
 
     def starting_with(self, beginnings: Iterable[str]) -> Mask:
+        """Marks such resources among all the terms."""
         found = np.zeros(len(self.names), bool)
         for beginning in beginnings:
             first = bisect_left(self._alphabetical, beginning, key=self.names.__getitem__)
@@ -79,8 +83,7 @@ class Terms:
         return self.index.get(term, ANY)
 
     def ids(self, terms: Iterable[Term]) -> Ids:
-        index = self.index
-        return np.array([index.get(term, ANY) for term in terms], np.int32)
+        return np.fromiter(map(self.index.get, terms, repeat(ANY)), np.int32)
 
     def encode(self, triples: Iterable[Triple]) -> Triples:
         return self.ids(term for triple in triples for term in triple).reshape(-1, 3)
@@ -106,34 +109,52 @@ class TripleSet:
     """Sorted triples that can be searched in bulk."""
 
     def __init__(self, triples: Triples) -> None:
-        self._predicates = np.unique(triples[:, 1])
-        self._base = int(triples.max(initial=0)) + 2
-        if len(self._predicates) * self._base**2 >= 2**63:
-            raise LimitError("The graph is too large: properties × terms² must stay below 2^63.")
-        keys = np.sort(self._pack(triples))
-        self._keys = keys[np.diff(keys, prepend=-1) != 0]
+        predicates = triples[:, 1]
+        self._predicates = np.unique(predicates[firsts(predicates)])  # They mostly come in runs.
+        self._largest = int(triples.max(initial=0))
+        self._bits = (self._largest + 1).bit_length()
+        if len(self._predicates).bit_length() + 2 * self._bits > 63:
+            raise LimitError("The graph is too large: properties × terms² must stay below 2^60.")
+        keys = self._pack(triples, np.searchsorted(self._predicates, predicates))
+        keys.sort()
+        self._keys = keys[firsts(keys)]
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def _pack(self, triples: Triples) -> NDArray[np.int64]:
-        """One integer a triple. Ids are shifted by one to make room for ANY."""
-        predicate = np.searchsorted(self._predicates, triples[:, 1]).astype(np.int64)
-        keys: NDArray[np.int64] = (predicate * self._base + triples[:, 0] + 1) * self._base + triples[:, 2] + 1
+    def _pack(self, triples: Triples, predicate_places: NDArray[np.intp]) -> NDArray[np.int64]:
+        """One integer a triple. Ids are raised by one to make room for ANY."""
+        keys = predicate_places.astype(np.int64)
+        for ends in triples[:, 0], triples[:, 2]:
+            keys <<= self._bits
+            keys += ends + 1
         return keys
 
     @cached_property
     def triples(self) -> Triples:
-        rest, objects = np.divmod(self._keys, self._base)
-        predicates, subjects = np.divmod(rest, self._base)
-        return stack(subjects - 1, self._predicates[predicates], objects - 1)
+        return self.at(slice(None))
+
+    def at(self, rows: NDArray[np.intp] | slice) -> Triples:
+        """`self.triples[rows]`, without unpacking the others."""
+        keys = self._keys[rows]
+        last_id = (1 << self._bits) - 1
+        triples = np.empty((len(keys), 3), np.int32)
+        triples[:, 0] = (keys >> self._bits & last_id) - 1
+        triples[:, 1] = self._predicates[keys >> 2 * self._bits]
+        triples[:, 2] = (keys & last_id) - 1
+        return triples
 
     def find(self, triples: Triples) -> NDArray[np.intp]:
         """The row of each triple in `self.triples`, or -1."""
         if not len(self):
             return np.full(len(triples), -1)
-        rows = np.searchsorted(self._keys, self._pack(triples)).clip(max=len(self) - 1)
-        return np.where((self.triples[rows] == triples).all(axis=1), rows, -1)
+        subjects, predicates, objects = triples.T
+        # The last is left out of each search, so that no place lies past the end.
+        places = np.searchsorted(self._predicates[:-1], predicates)
+        keys = self._pack(triples, places)
+        rows = np.searchsorted(self._keys[:-1], keys)
+        fits = (self._predicates[places] == predicates) & (np.maximum(subjects, objects) <= self._largest)
+        return np.where(fits & (self._keys[rows] == keys), rows, -1)
 
     def contains(self, triples: Triples) -> Mask:
         return self.find(triples) >= 0
@@ -141,9 +162,16 @@ class TripleSet:
     def having(self, *predicates: int) -> Triples:
         """The triples with any of these predicates."""
         spans = [self._spans[predicate] for predicate in predicates if predicate in self._spans]
-        return np.concatenate([self.triples[:0], *(self.triples[span] for span in spans)])
+        return np.concatenate([np.empty((0, 3), np.int32), *map(self.at, spans)])
 
     @cached_property
     def _spans(self) -> dict[int, slice]:
-        edges = np.searchsorted(self._keys, np.arange(len(self._predicates) + 1) * self._base**2).tolist()
+        edges = np.searchsorted(self._keys, np.arange(len(self._predicates) + 1) << 2 * self._bits).tolist()
         return {p: slice(edges[i], edges[i + 1]) for i, p in enumerate(self._predicates.tolist())}
+
+
+def firsts(values: NDArray[np.integer]) -> Mask:
+    """Marks the first of each run of equal values."""
+    first = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=first[1:])
+    return first

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgcomplete.deduction.facts import Ids, contains, firsts
+from kgcomplete.deduction.facts import Ids, contains
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.phrasing import Phrasing
 from kgcomplete.deduction.retraction import is_among, marked_wrong
@@ -17,7 +17,7 @@ from kgcomplete.deduction.theory import Theory
 from kgcomplete.model.inference import Inference, Refusal, Review
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
-from kgcomplete.model.triples import ANY, Mask, Triples, TripleSet
+from kgcomplete.model.triples import ANY, Mask, Triples, TripleSet, firsts
 from kgcomplete.model.wording import listing
 from kgcomplete.store.admitted import Admitted, Consequence
 from kgcomplete.store.guesses import Guesses

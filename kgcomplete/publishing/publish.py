@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -35,6 +36,8 @@ def publishing(store: Store, thorough: bool = False) -> Iterator[Draft]:
                 store.commit(folder)
                 draft.base = draft.previous = draft.trained_on = None  # So that they can be removed.
                 store.current()
+    except BadZipFile as error:
+        raise StoreError("A file of the store is damaged. Run 'kgcomplete repair'.") from error
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or str(error).rpartition(": ")[2]
         raise StoreError(f"The store cannot be written: {cause}.") from error
@@ -70,7 +73,7 @@ def _derive(draft: Draft) -> None:
     check_decisions(draft, graph)
     redact(draft, graph)
     admitted, refusals = admit(graph, _scored_guesses(draft), list(draft.reviews.values()))
-    write_database(draft, admitted, refusals)
+    write_database(draft, graph.terms, admitted, refusals)
     draft.manifest.counts = {
         "asserted": len(graph.asserted),
         "entailed": len(graph.entailed),

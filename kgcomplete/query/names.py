@@ -54,12 +54,12 @@ def resolve_written(prefixes: dict[str, str], text: str) -> Term | None:
 
 def _by_name(generation: Generation, text: str) -> Term:
     """A label or local name goes before a CURIE, such as PATO:0001450 for …/PATO_0001450, and that before a synonym."""
+    if text == "a" and not any(_is_bare_name(term, text) for term in generation.terms):
+        return TYPE
     index = names(generation)
     found = index.get(_folded(text), [])
     exact = {term for name, term in found if name == text}
-    bare = {term for term in exact if term.startswith("<" + NAMES) and local_name(term) == text}
-    if text == "a" and not bare:
-        return TYPE
+    bare = {term for term in exact if _is_bare_name(term, text)}
     if not found and re.fullmatch(r"\w+:[\w.-]+", text):
         found = index.get(_folded(text.replace(":", "_")), [])
     found = found or generation.snapshot.derive(_synonyms).get(_folded(text), [])
@@ -68,6 +68,10 @@ def _by_name(generation: Generation, text: str) -> Term:
     meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
     advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
     raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
+
+
+def _is_bare_name(term: Term, text: str) -> bool:
+    return term.startswith(NAMES, 1) and local_name(term) == text
 
 
 def _by_verb(generation: Generation, text: str) -> set[Term]:

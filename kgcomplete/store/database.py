@@ -2,7 +2,7 @@
 
 import io
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import chain
 from pathlib import Path
@@ -12,14 +12,14 @@ from pyoxigraph import RdfFormat, Store, parse
 from kgcomplete.store.draft import hard_link
 
 _BATCH_BYTES = 150_000_000
-_LOADERS = 2
+_LOADERS = 3
 
 
-def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: bytes = b"", compact: bool = False) -> None:
+def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: bytes = b"") -> None:
     """Make a database from `start`, whose tables it shares, without some quads and then with others.
 
-    The parts of `added` load in parallel. Each batch leaves its own tables, which a query has to search in turn
-    unless they are compacted into one. That is always done after more than two.
+    The parts of `added` load in parallel. Each batch leaves its own tables, which a query has to search in turn. They
+    are compacted only if some part takes several batches, since compacted tables are neither compressed nor shared.
     """
     if start:
         path.mkdir()
@@ -29,40 +29,39 @@ def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: byte
             else:
                 shutil.copyfile(file, path / file.name)
     if added or removed:
-        _fill(Store(path), added, removed, compact)
+        _fill(Store(path), added, removed)
         for log in path.glob("LOG*"):
             log.unlink()
 
 
-def _fill(database: Store, added: Iterable[Iterable[bytes]], removed: bytes, compact: bool) -> None:
-    for quad in parse(removed, RdfFormat.N_QUADS, lenient=True):
-        database.remove(quad)
-    database.flush()
-    size = _BATCH_BYTES // 10 if compact else _BATCH_BYTES  # Small batches keep both loaders busy.
+def _fill(database: Store, added: Sequence[Iterable[bytes]], removed: bytes) -> None:
+    if removed:
+        for quad in parse(removed, RdfFormat.N_QUADS, lenient=True):
+            database.remove(quad)
+        database.flush()
+    count = 0
     with ThreadPoolExecutor(_LOADERS) as pool:
         loading: set[Future[None]] = set()
-        batches = chain.from_iterable(_batches(part, size) for part in added)
-        for count, batch in enumerate(batches, start=1):
+        for batch in chain.from_iterable(map(_batches, added)):
+            count += 1
             if len(loading) == _LOADERS:
                 done, loading = wait(loading, return_when=FIRST_COMPLETED)
                 for loader in done:
                     loader.result()
             loading.add(pool.submit(_load, database, batch))
-            compact = compact or count > 2
         for loader in loading:
             loader.result()
-    if compact:
+    if count > len(added):
         database.optimize()
 
 
-def _batches(chunks: Iterable[bytes], size: int) -> Iterator[bytes]:
+def _batches(chunks: Iterable[bytes]) -> Iterator[bytes]:
     batch = io.BytesIO()
     for chunk in chunks:
         batch.write(chunk)
-        if batch.tell() > size:
+        if batch.tell() > _BATCH_BYTES:
             yield batch.getvalue()
             batch = io.BytesIO()
-            size = min(size + size // 4, _BATCH_BYTES)
     if batch.tell():
         yield batch.getvalue()
 

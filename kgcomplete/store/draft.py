@@ -29,7 +29,7 @@ from kgcomplete.store.manifest import (
     guesses_file,
     model_file,
 )
-from kgcomplete.store.migration import migrated
+from kgcomplete.store.migration import migrate_sources, migrated
 from kgcomplete.store.places import places_of
 
 log = logging.getLogger("kgcomplete")
@@ -71,6 +71,7 @@ class Draft:
         for part in (SOURCES, LEARNED, DERIVED):
             (folder / part).mkdir()
         self.keep(SOURCES, LEARNED)
+        migrate_sources(folder / SOURCES)
 
     @property
     def reviews(self) -> dict[Triple, Review]:
@@ -138,10 +139,8 @@ class Draft:
             if path.stem not in digests:
                 path.unlink()
         for digest, name in digests.items():
-            if not all((folder / f"{digest}.{suffix}").exists() for suffix in ("nq", "json")):
+            if not all((folder / f"{digest}.{suffix}").exists() for suffix in sources.SUFFIXES):
                 raise StoreError(f"The store's copy of {name} is damaged. Load it again, or unload it.")
-            if not (folder / f"{digest}.npz").exists():
-                sources.restore(folder, digest)
 
     def add_run(self, run: Run, guesses: Guesses, model: Arrays) -> None:
         self.save_guesses(run.task, guesses)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,8 @@ class Facts:
     graphs: dict[Term, Triples]
 
     @classmethod
-    def load(cls, terms_path: Path, graph_path: Path) -> "Facts":
-        saved = arrays.load(graph_path)
-        terms = Terms(terms_path.read_bytes().decode().split("\n"), int(saved["resources"]))
+    def load(cls, terms: Terms, path: Path) -> "Facts":
+        saved = arrays.load(path)
         graphs = {ASSERTED: saved["asserted"], ENTAILED: saved["entailed"]}
         named = saved["named"]  # Sorted by graph.
         ids, starts = np.unique(named[:, 3], return_index=True)
@@ -37,44 +37,51 @@ class Facts:
     def __len__(self) -> int:
         return sum(map(len, self.graphs.values()))
 
-    def __sub__(self, other: "Facts") -> "Facts":
-        their_ids = other.terms.ids(self.terms.names)
-        graphs = dict(self.graphs)
-        for name in graphs.keys() & other.graphs.keys():
-            is_shared = TripleSet(other.graphs[name]).contains(their_ids[graphs[name]])
-            graphs[name] = graphs[name][~is_shared]
-        return Facts(self.terms, graphs)
-
     def since(self, old: "Facts") -> tuple["Facts", "Facts"]:
         """What to add to the old database, after removing what.
 
         Oxigraph holds 01 and 1 as one value, so removing either may take the other: the values of a property that
         loses one are all added again.
         """
-        added, removed = self - old, old - self
-        lost = np.concatenate(list(removed.graphs.values()))
+        new_ids = self.terms.ids(old.terms.names)
+        added, removed = dict(self.graphs), dict(old.graphs)
+        for name in added.keys() & removed.keys():
+            present = TripleSet(added[name])
+            rows = present.find(new_ids.take(removed[name]))
+            is_new = np.ones(len(present), bool)
+            is_new[rows[rows >= 0]] = False
+            added[name], removed[name] = present.at(np.flatnonzero(is_new)), removed[name][rows < 0]
+
+        lost = np.concatenate(list(removed.values()))
         lost_values = lost[lost[:, 2] >= old.terms.resources]
         if len(lost_values):
-            new_ids = self.terms.ids(old.terms.names)
             affected = TripleSet(_without_objects(new_ids[lost_values]))
             for name, triples in self.graphs.items():
                 values = triples[triples[:, 2] >= self.terms.resources]
                 again = values[affected.contains(_without_objects(values))]
-                added.graphs[name] = np.concatenate([added.graphs[name], again])
-        return added, removed
+                added[name] = np.concatenate([added[name], again])
+        return Facts(self.terms, added), Facts(old.terms, removed)
 
-    def nquads(self) -> tuple[Iterator[bytes], Iterator[bytes]]:
-        """Those of the named graphs, and those of the default graph, which repeats the asserted and entailed."""
-        resources = self.terms.resources
-        literals = map(for_oxigraph, self.terms.names[resources:])
-        names = [*self.terms.names[:resources], *literals, *self.graphs]
+    def nquads(self) -> list[Iterator[bytes]]:
+        """In three parts that take about as long to load.
 
-        def quads(graph_ids: dict[Term, int]) -> Iterator[bytes]:
-            rows = [np.insert(self.graphs[name], 3, id, axis=1) for name, id in graph_ids.items()]
-            return sources.nquads(names, np.concatenate(rows))
+        One is the default graph, which repeats the asserted and the entailed. The named graphs have twice its indexes.
+        """
+        in_use = np.zeros(len(self.terms), bool)
+        for triples in self.graphs.values():
+            in_use[triples] = True
+        places = np.cumsum(in_use, dtype=np.int32) - 1
+        used = map(self.terms.names.__getitem__, np.flatnonzero(in_use).tolist())
+        resources = list(islice(used, int(in_use[: self.terms.resources].sum())))
+        names = [*resources, *map(for_oxigraph, used)]
 
-        named = {name: len(self.terms) + place for place, name in enumerate(self.graphs)}
-        return quads(named), quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
+        def quads(graph_ids: dict[Term, int]) -> Ids:
+            return np.concatenate([np.insert(places[self.graphs[name]], 3, id, 1) for name, id in graph_ids.items()])
+
+        default = quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
+        named = quads({name: len(names) + place for place, name in enumerate(self.graphs)})
+        names += self.graphs
+        return [sources.nquads(names, part) for part in (default, *np.array_split(named, 2))]
 
 
 def _without_objects(triples: Triples) -> Triples:
@@ -86,3 +93,7 @@ def save_graph(folder: Path, graph: Snapshot, named: Ids) -> None:
     (folder / TERMS).write_bytes("\n".join(graph.terms.names).encode())
     triples = {"asserted": graph.asserted, "entailed": graph.entailed, "background": graph.background}
     arrays.save(folder / GRAPH, {"resources": np.array(graph.size), "named": named[named[:, 3].argsort()], **triples})
+
+
+def load_terms(terms_path: Path, graph_path: Path) -> Terms:
+    return Terms(terms_path.read_bytes().decode().split("\n"), int(arrays.load(graph_path, "resources")["resources"]))

@@ -45,7 +45,7 @@ class Generation:
         for source in reversed(self.sources):  # The source that was loaded first prevails.
             self.prefixes |= source.prefixes
         self.prefixes |= PREFIXES
-        self.inferences = InferenceTable(folder / files.INFERENCES)
+        self.inferences = InferenceTable(folder / files.INFERENCES, folder / files.CHANGED_INFERENCES)
         self._derived = Memo()
 
     @property

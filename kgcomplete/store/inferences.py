@@ -1,8 +1,8 @@
-"""The admitted and the refused guesses of a generation, in SQLite."""
+"""The admitted and the refused guesses of a generation, in SQLite: a layer, and a patch with the changes since."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -17,21 +17,21 @@ Order: TypeAlias = Literal["confidence", "doubt", "triple"]
 
 _COLUMNS = "subject, predicate, object, confidence, task, method, reason, evidence, run, follows_from"
 _KEY = "subject, predicate, object"
-_IS_TRIPLE = "subject = ? AND predicate = ? AND object = ?"
-_REFUSALS = f"SELECT {_COLUMNS}, why, rivals FROM refusals"
+_IS_TRIPLE = "subject = ?1 AND predicate = ?2 AND object = ?3"
 _ORDERS = {"confidence": f"confidence DESC, {_KEY}", "doubt": f"confidence, {_KEY}", "triple": _KEY}
 _TABLES = f"""
     PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS inferences (key INTEGER PRIMARY KEY, {_COLUMNS});
-    CREATE TABLE IF NOT EXISTS refusals (key INTEGER PRIMARY KEY, {_COLUMNS}, why, rivals);
+    CREATE TABLE inferences (key INTEGER PRIMARY KEY, {_COLUMNS});
+    CREATE TABLE refusals (key INTEGER PRIMARY KEY, {_COLUMNS}, why, rivals);
+    CREATE TABLE gone (key INTEGER PRIMARY KEY);
 """
 # by_confidence holds every column that filters use, so that counting and paging need not read the long rows.
 _INDEXES = f"""
-    CREATE UNIQUE INDEX IF NOT EXISTS by_triple ON inferences ({_KEY});
-    CREATE UNIQUE INDEX IF NOT EXISTS refusals_by_triple ON refusals ({_KEY});
-    CREATE INDEX IF NOT EXISTS by_confidence ON inferences (confidence DESC, {_KEY}, task, method, follows_from);
-    CREATE INDEX IF NOT EXISTS by_object ON inferences (object, confidence DESC);
-    CREATE INDEX IF NOT EXISTS by_premise ON inferences (follows_from) WHERE follows_from != '';
+    CREATE UNIQUE INDEX by_triple ON inferences ({_KEY});
+    CREATE UNIQUE INDEX refusals_by_triple ON refusals ({_KEY});
+    CREATE INDEX by_confidence ON inferences (confidence DESC, {_KEY}, task, method, follows_from);
+    CREATE INDEX by_object ON inferences (object, confidence DESC);
+    CREATE INDEX by_premise ON inferences (follows_from) WHERE follows_from != '';
 """
 
 
@@ -80,32 +80,41 @@ ALL = Filters()
 class InferenceTable:
     """Read-only, and safe to share between threads."""
 
-    def __init__(self, path: Path) -> None:
-        self._address = f"{path.absolute().as_uri()}?immutable=1"
+    def __init__(self, layer: Path, patch: Path | None = None) -> None:
+        self._layer = layer
+        self._patch = patch if patch and patch.exists() else None
 
     @cached_property
     def _connection(self) -> sqlite3.Connection:
-        return sqlite3.connect(self._address, uri=True, check_same_thread=False, cached_statements=0)
+        connection = sqlite3.connect(_address(self._layer), uri=True, check_same_thread=False, cached_statements=0)
+        if self._patch:
+            connection.execute("ATTACH ? AS patch", [_address(self._patch)])
+        return connection
+
+    def _select(self, columns: str, where: str, table: str = "inferences") -> str:
+        """SQL for the rows that stand. A view would not let SQLite count from the indexes alone."""
+        in_layer = f"SELECT {columns} FROM main.{table} WHERE {where}"
+        if not self._patch:
+            return in_layer
+        return f"{in_layer} AND key NOT IN patch.gone UNION ALL SELECT {columns} FROM patch.{table} WHERE {where}"
+
+    def _refusals(self, where: str, values: Sequence[str]) -> list[Refusal]:
+        query = self._select(f"{_COLUMNS}, why, rivals", where, "refusals")
+        return [_refusal(*row) for row in self._connection.execute(f"{query} ORDER BY {_ORDERS['confidence']}", values)]
 
     def get(self, triple: Triple) -> Inference | None:
-        row = self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE {_IS_TRIPLE}", triple).fetchone()
+        row = self._connection.execute(self._select(_COLUMNS, _IS_TRIPLE), triple).fetchone()
         return _inference(*row) if row else None
 
     def refusal(self, triple: Triple) -> Refusal | None:
-        row = self._connection.execute(f"{_REFUSALS} WHERE {_IS_TRIPLE}", triple).fetchone()
-        return _refusal(*row) if row else None
-
-    def keys(self, table: Literal["inferences", "refusals"]) -> Iterator[int]:
-        return chain.from_iterable(self._connection.execute(f"SELECT key FROM {table}"))
+        return next(iter(self._refusals(_IS_TRIPLE, triple)), None)
 
     def with_key(self, key: int) -> Inference:
-        row = self._connection.execute(f"SELECT {_COLUMNS} FROM inferences WHERE key = ?", [key]).fetchone()
-        return _inference(*row)
+        return _inference(*self._connection.execute(self._select(_COLUMNS, "key = ?1"), [key]).fetchone())
 
     def displaced_by(self, triple: Triple) -> list[Refusal]:
         """The guesses that were refused because they conflict with this one."""
-        rows = self._connection.execute(f"{_REFUSALS} WHERE instr(rivals, ?)", [_join([triple])])
-        refusals = [_refusal(*row) for row in rows]
+        refusals = self._refusals("instr(rivals, ?1)", [_join([triple])])
         return [refusal for refusal in refusals if triple in refusal.rivals]
 
     def select(
@@ -120,46 +129,44 @@ class InferenceTable:
         """Streamed. Leaving out the evidence halves the time."""
         where, values = filters._where()
         columns = _COLUMNS if evidence else _COLUMNS.replace("evidence", "''")
-        chosen = f"FROM inferences WHERE {where} ORDER BY {_ORDERS[order]} LIMIT :limit OFFSET :offset"
-        if limit is not None:  # Otherwise SQLite fetches each row that it passes over.
-            chosen = f"FROM inferences WHERE ({_KEY}) IN (SELECT {_KEY} {chosen}) ORDER BY {_ORDERS[order]}"
-        rows = self._connection.execute(
-            f"SELECT {columns} {chosen}",
-            values | {"limit": -1 if limit is None else limit, "offset": offset},
-        )
-        return (_inference(*row) for row in rows)
+        ordered = f"ORDER BY {_ORDERS[order]}"
+        window = f"{ordered} LIMIT {-1 if limit is None else int(limit)} OFFSET {int(offset)}"
+        if limit is None:
+            query = f"{self._select(columns, where)} {window}"
+        else:  # The page is found in an index first, or SQLite would fetch each row that it passes over.
+            page = f"{self._select(f'key, confidence, {_KEY}', where)} {window}"
+            query = f"WITH page AS ({page}) {self._select(columns, 'key IN (SELECT key FROM page)')} {ordered}"
+        return (_inference(*row) for row in self._connection.execute(query, values))
 
     def count(self, filters: Filters = ALL) -> int:
         where, values = filters._where()
-        return int(self._connection.execute(f"SELECT count(*) FROM inferences WHERE {where}", values).fetchone()[0])
+        return sum(count for (count,) in self._connection.execute(self._select("count(*)", where), values))
 
     def count_by(
         self, column: Literal["task", "method", "predicate", "object", "confidence"], filters: Filters = ALL
     ) -> dict[Any, int]:
         """The commonest first."""
         where, values = filters._where()
-        query = f"SELECT {column}, count(*) FROM inferences WHERE {where} GROUP BY 1 ORDER BY 2 DESC, 1"
+        query = f"SELECT {column}, count(*) FROM ({self._select(column, where)}) GROUP BY 1 ORDER BY 2 DESC, 1"
         return dict(self._connection.execute(query, values))
 
 
-def update(
-    path: Path, added: Iterable[tuple[int, Inference]], removed: Iterable[int], refused: dict[int, Refusal]
+def _address(path: Path) -> str:
+    return f"{path.absolute().as_uri()}?immutable=1"
+
+
+def write(
+    path: Path, inferences: Iterable[tuple[int, Inference]], refusals: dict[int, Refusal], gone: Iterable[int] = ()
 ) -> None:
-    """Add and remove inferences by their keys, and hold just these refusals. The file is made if it is not there."""
+    """A layer, or a patch. Rows go by their keys, and `gone` are those that a patch takes out of its layer."""
+    inference_rows = ((key, *_row(guess)) for key, guess in inferences)
+    refusal_rows = ((key, *_row(each.guess), each.why, _join(each.rivals)) for key, each in refusals.items())
     with closing(sqlite3.connect(path)) as connection:
         connection.executescript(_TABLES)
-        held = {key for (key,) in connection.execute("SELECT key FROM refusals")}
-        new_inferences = ((key, *_row(guess)) for key, guess in added)
-        new_refusals = (
-            (key, *_row(refusal.guess), refusal.why, _join(refusal.rivals))
-            for key, refusal in refused.items()
-            if key not in held
-        )
         with connection:
-            connection.executemany("DELETE FROM inferences WHERE key = ?", ([key] for key in removed))
-            connection.executemany("DELETE FROM refusals WHERE key = ?", ([key] for key in held - refused.keys()))
-            connection.executemany(_insert("inferences", f"key, {_COLUMNS}"), new_inferences)
-            connection.executemany(_insert("refusals", f"key, {_COLUMNS}, why, rivals"), new_refusals)
+            connection.executemany(_insert("inferences", f"key, {_COLUMNS}"), inference_rows)
+            connection.executemany(_insert("refusals", f"key, {_COLUMNS}, why, rivals"), refusal_rows)
+            connection.executemany(_insert("gone", "key"), ([key] for key in gone))
         connection.executescript(_INDEXES)
 
 

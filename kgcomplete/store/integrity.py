@@ -4,6 +4,9 @@ import zlib
 from pathlib import Path
 
 from kgcomplete.store.generation import Generation
+from kgcomplete.store.manifest import MANIFEST
+
+_LARGE = (".npz", ".sst", ".sqlite")
 
 
 def fingerprint(path: Path) -> tuple[int, int]:
@@ -26,15 +29,20 @@ def missing(generation: Generation) -> set[str]:
 
 
 def damaged(generation: Generation, thorough: bool = True) -> set[str]:
-    """Reads every byte; unless `thorough`, not those of RocksDB's tables, which it checks itself when it reads them."""
+    """Unless `thorough`, a large file is read only if it was touched after the manifest was written.
+
+    Arrays and RocksDB's tables have checksums of their own, which are compared when they are used, and no write
+    copies from SQLite. So damage that goes unseen here does not spread, and `repair` still finds it.
+    """
     found = missing(generation)
-    by_inode: dict[int, tuple[int, int]] = {}
-    for name, written in generation.manifest.files.items():
-        if name not in found and (thorough or not name.endswith(".sst")):
-            path = generation.folder / name
-            inode = path.stat().st_ino  # The layers of the database share most of their files.
-            if inode not in by_inode:
-                by_inode[inode] = fingerprint(path)
-            if by_inode[inode] != written:
+    sealed = (generation.folder / MANIFEST).stat().st_mtime_ns
+    by_inode: dict[int, tuple[int, int]] = {}  # The layers of the database share most of their files.
+    for name in generation.manifest.files.keys() - found:
+        path = generation.folder / name
+        status = path.stat()
+        if thorough or not name.endswith(_LARGE) or status.st_mtime_ns >= sealed:
+            if status.st_ino not in by_inode:
+                by_inode[status.st_ino] = fingerprint(path)
+            if by_inode[status.st_ino] != generation.manifest.files[name]:
                 found.add(name)
     return found

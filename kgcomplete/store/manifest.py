@@ -10,7 +10,7 @@ from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.terms import Term
 from kgcomplete.model.version import __version__
 
-FORMAT = 2
+FORMAT = 3
 
 MANIFEST = "manifest.json"
 REVIEWS = "reviews.jsonl"
@@ -20,6 +20,7 @@ DERIVED = "derived"
 TERMS = f"{DERIVED}/terms.txt"
 GRAPH = f"{DERIVED}/graph.npz"
 INFERENCES = f"{DERIVED}/inferences.sqlite"
+CHANGED_INFERENCES = f"{DERIVED}/inferences-patch.sqlite"
 DATABASE = f"{DERIVED}/database"
 
 

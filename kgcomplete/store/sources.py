@@ -1,4 +1,4 @@
-"""A source on disk: N-Quads to keep, arrays to read quickly, and its conditionals as JSON."""
+"""A source on disk: its terms and quads as arrays, and its conditionals as JSON."""
 
 import hashlib
 import json
@@ -8,10 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from kgcomplete.model.document import DEFAULT_GRAPH, Document
+from kgcomplete.model.document import Document
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import Ids, Terms, TripleSet
 from kgcomplete.store import arrays
+
+SUFFIXES = ("npz", "json")
 
 
 def nquads(terms: Sequence[Term], quads: Ids, rows: int = 20_000) -> Iterator[bytes]:
@@ -30,14 +32,12 @@ def save(folder: Path, document: Document, background: bool) -> str:
     """Returns the digest, after which the files are named."""
     conditionals = json.dumps([asdict(conditional) for conditional in document.conditionals], ensure_ascii=False)
     hashed = hashlib.sha256(f"{background}{conditionals}".encode())
-    with (folder / "new.nq").open("wb") as file:
-        for lines in nquads(document.terms, document.quads):
-            hashed.update(lines)
-            file.write(lines)
+    for lines in nquads(document.terms, document.quads):
+        hashed.update(lines)
+    digest = hashed.hexdigest()
     (folder / "new.json").write_text(conditionals, encoding="utf-8")
     arrays.save(folder / "new.npz", {"terms": arrays.pack(document.terms), "quads": document.quads})
-    digest = hashed.hexdigest()
-    for suffix in ("nq", "json", "npz"):
+    for suffix in SUFFIXES:
         (folder / f"new.{suffix}").replace(folder / f"{digest}.{suffix}")
     return digest
 
@@ -60,12 +60,3 @@ def finder(folder: Path, digest: str) -> Callable[[Triple], bool]:
         return is_mentioned and bool(stated.contains(terms.encode([triple]))[0])
 
     return states
-
-
-def restore(folder: Path, digest: str) -> None:
-    """Make the arrays again from the text."""
-    numbers: dict[Term, int] = {}
-    with (folder / f"{digest}.nq").open(encoding="utf-8", newline="\n") as lines:
-        cells = (cell for line in lines for cell in line.split("\t")[:4])
-        ids = np.fromiter((numbers.setdefault(c, len(numbers)) if c else DEFAULT_GRAPH for c in cells), np.int32)
-    arrays.save(folder / f"{digest}.npz", {"terms": arrays.pack(numbers), "quads": ids.reshape(-1, 4)})

@@ -13,8 +13,9 @@ import kgcomplete
 from kgcomplete.answering.models import trained
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import INFERRED, TYPE
+from kgcomplete.store.activities import KGC
 from kgcomplete.store.inferences import Filters
-from kgcomplete.store.provenance import KGC, fact_iri
+from kgcomplete.store.provenance import fact_iri
 from kgcomplete.store.thresholds import graphs_above, graphs_holding
 
 

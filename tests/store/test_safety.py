@@ -153,7 +153,7 @@ def spoil(folder, pattern):
         path.write_bytes(b"\0" * path.stat().st_size)
 
 
-@pytest.mark.parametrize("pattern", ["derived/database/*.sst", "derived/*.sqlite", "[ds]*/*.npz"])
+@pytest.mark.parametrize("pattern", ["derived/database/*.sst", "derived/*.sqlite", "derived/*.npz"])
 def test_damaged_derived_files_are_rebuilt(zoo, make, run, pattern):
     before = make.quads(zoo)
     spoil(zoo.generation.folder, pattern)
@@ -172,11 +172,9 @@ def test_a_write_on_a_damaged_database_rebuilds_it(zoo, make):
     assert zoo.query("ASK { :a :b :c . :lynx a :Cat }", plausible=True)
 
 
-def test_a_backup_needs_only_the_plain_text(zoo, make, tmp_path):
+def test_a_backup_needs_nothing_that_is_derived(zoo, make, tmp_path):
     zoo.review("accept", ":zebra", "a", ":Grazer")
     copy = shutil.copytree(zoo.store.path, tmp_path / "copy", ignore=shutil.ignore_patterns("derived"))
-    for cache in copy.glob("*/sources/*.npz"):
-        cache.unlink()
     assert make.quads(kgcomplete.open(copy)) == make.quads(zoo)
 
 
@@ -203,7 +201,7 @@ def test_neither_reading_nor_another_write_trains(demo, make, run):
 
 def test_a_damaged_source_is_named_and_can_be_loaded_again(kb, make):
     make.load(kb, ":a :b :c .")
-    spoil(kb.generation.folder, "sources/*.nq")
+    spoil(kb.generation.folder, "sources/*.npz")
     with pytest.raises(StoreError, match=r"zoo\.trig is damaged"):
         kb.repair()
     make.load(kb, ":a :b :c .")
