@@ -23,7 +23,7 @@ def tests_for(universe: Universe) -> Tests:
         "valued": values.known,
         "resource": lambda ids: ~universe.is_literal(ids),
         "datatype": is_datatype.__getitem__,
-        "malformed": partial(_one_by_one, universe, literals.is_malformed),
+        "malformed": partial(_malformed, universe),
         "inside": partial(_one_by_one, universe, lambda value, datatype: literals.belongs(value, datatype) is True),
         "outside": partial(_one_by_one, universe, lambda value, datatype: literals.belongs(value, datatype) is False),
         "equal": values.equal,
@@ -39,6 +39,13 @@ def _one_by_one(universe: Universe, test: Callable[..., bool], *columns: Ids) ->
     known = {row: test(*(names[id] for id in row)) for row in set(rows)}
     answers[answers] = [known[row] for row in rows]
     return answers
+
+
+def _malformed(universe: Universe, ids: Ids) -> Mask:
+    """Only a literal with a datatype can be, and in most graphs few have one."""
+    names = universe.terms.names
+    present = np.flatnonzero(np.bincount(ids[universe.is_literal(ids)])).tolist()
+    return np.isin(ids, [id for id in present if names[id][-1] == ">" and literals.is_malformed(names[id])])
 
 
 class _Values:

@@ -199,6 +199,8 @@ def _storable(graph: Snapshot, triples: Triples) -> Mask:
 
 
 def _explained(graph: Snapshot, contenders: _Contenders, conflicts: dict[int, Conflict]) -> list[Refusal]:
+    if not conflicts:
+        return []
     theory = graph.derive(Guards).theory
     sentence = graph.derive(Phrasing).sentence
     facts = np.unique(np.array([fact for conflict in conflicts.values() for fact in conflict.premises], np.int64))

@@ -12,37 +12,60 @@ from pyoxigraph import RdfFormat, Store, parse
 from kgcomplete.store.draft import hard_link
 
 _BATCH_BYTES = 150_000_000
-_LOADERS = 3
+_LOADERS = 2
+_MOST_LOGGED = 3000  # Quads. Each reader replays the log as it opens the database.
 
 
-def write(path: Path, start: Path | None, *added: Iterable[bytes], removed: bytes = b"") -> None:
-    """Make a database from `start`, whose tables it shares, without some quads and then with others.
+def build(path: Path, start: Path | None, *parts: Iterable[bytes]) -> None:
+    """Make a database from `start`, whose tables it shares, and these parts, which load in parallel.
 
-    The parts of `added` load in parallel. Each batch leaves its own tables, which a query has to search in turn. They
-    are compacted only if some part takes several batches, since compacted tables are neither compressed nor shared.
+    Each batch leaves its own tables, which a query has to search in turn. They are compacted only if some part takes
+    several batches, since compacted tables are neither compressed nor shared.
     """
-    if start:
-        path.mkdir()
-        for file in start.iterdir():  # RocksDB never changes a table once it is written.
-            if file.suffix == ".sst":
-                hard_link(file, path / file.name)
-            else:
-                shutil.copyfile(file, path / file.name)
+    _share(start, path)
+    if parts:
+        _fill(Store(path), parts)
+        _drop_diagnostics(path)
+
+
+def patch(path: Path, start: Path, added: bytes, removed: bytes) -> None:
+    """Make a database from `start` without some quads, and then with others."""
+    _share(start, path)
     if added or removed:
-        _fill(Store(path), added, removed)
-        for log in path.glob("LOG*"):
-            log.unlink()
+        _change(Store(path), added, removed)
+        _drop_diagnostics(path)
 
 
-def _fill(database: Store, added: Sequence[Iterable[bytes]], removed: bytes) -> None:
-    if removed:
-        for quad in parse(removed, RdfFormat.N_QUADS, lenient=True):
-            database.remove(quad)
+def _share(start: Path | None, path: Path) -> None:
+    path.mkdir()
+    for file in start.iterdir() if start else ():
+        if file.suffix == ".sst":  # RocksDB never changes a table once it is written.
+            hard_link(file, path / file.name)
+        else:
+            shutil.copyfile(file, path / file.name)
+
+
+def _drop_diagnostics(path: Path) -> None:
+    for file in path.glob("LOG*"):
+        file.unlink()
+
+
+def _change(database: Store, added: bytes, removed: bytes) -> None:
+    """A few changes stay in RocksDB's log, which is one file to write where tables would be ten."""
+    for quad in parse(removed, RdfFormat.N_QUADS, lenient=True):
+        database.remove(quad)
+    if added.count(b"\n") + removed.count(b"\n") <= _MOST_LOGGED:
+        database.extend(parse(added, RdfFormat.N_QUADS, lenient=True))
+    else:
         database.flush()
+        _load(database, added)
+
+
+def _fill(database: Store, parts: Sequence[Iterable[bytes]]) -> None:
     count = 0
     with ThreadPoolExecutor(_LOADERS) as pool:
         loading: set[Future[None]] = set()
-        for batch in chain.from_iterable(map(_batches, added)):
+        for batch in chain.from_iterable(map(_batches, parts)):
             count += 1
             if len(loading) == _LOADERS:
                 done, loading = wait(loading, return_when=FIRST_COMPLETED)
@@ -51,7 +74,7 @@ def _fill(database: Store, added: Sequence[Iterable[bytes]], removed: bytes) -> 
             loading.add(pool.submit(_load, database, batch))
         for loader in loading:
             loader.result()
-    if count > len(added):
+    if count > len(parts):
         database.optimize()
 
 

@@ -63,10 +63,7 @@ class Facts:
         return Facts(self.terms, added), Facts(old.terms, removed)
 
     def nquads(self) -> list[Iterator[bytes]]:
-        """In three parts that take about as long to load.
-
-        One is the default graph, which repeats the asserted and the entailed. The named graphs have twice its indexes.
-        """
+        """Those of the named graphs, and those of the default graph, which repeats the asserted and the entailed."""
         in_use = np.zeros(len(self.terms), bool)
         for triples in self.graphs.values():
             in_use[triples] = True
@@ -81,7 +78,7 @@ class Facts:
         default = quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
         named = quads({name: len(names) + place for place, name in enumerate(self.graphs)})
         names += self.graphs
-        return [sources.nquads(names, part) for part in (default, *np.array_split(named, 2))]
+        return [sources.nquads(names, part) for part in (named, default)]
 
 
 def _without_objects(triples: Triples) -> Triples:

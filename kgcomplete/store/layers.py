@@ -55,8 +55,7 @@ def write_database(draft: Draft, terms: Terms, admitted: Admitted, refusals: lis
     if guess_patch is None:
         _build_guesses(draft, admitted, refused)
     patch = (fact_patch or _Patch()) + (guess_patch or _Patch())
-    parts = [[patch.added]] if patch.added else []
-    database.write(draft.folder / DATABASE, draft.folder / _GUESSES, *parts, removed=patch.removed)
+    database.patch(draft.folder / DATABASE, draft.folder / _GUESSES, patch.added, patch.removed)
     confidences = np.unique(admitted.guesses.confidences[admitted.owners])
     draft.manifest.confidences = tuple(map(percent, confidences.tolist()))
 
@@ -87,7 +86,7 @@ def _build_facts(draft: Draft, terms: Terms) -> None:
     facts = Facts.load(terms, folder / GRAPH)
     if len(facts) > _FEWEST_TO_ANNOUNCE:
         log.info("Indexing %s, with those that they entail", counted(len(facts), "triple"))
-    database.write(folder / _FACTS, None, *facts.nquads())
+    database.build(folder / _FACTS, None, *facts.nquads())
     hard_link(folder / TERMS, folder / _FACT_TERMS)
     hard_link(folder / GRAPH, folder / _FACT_GRAPH)
     draft.manifest.indexed_deduction = draft.manifest.deduction
@@ -109,9 +108,8 @@ def _patch_guesses(draft: Draft, admitted: Admitted, refused: dict[int, Refusal]
     gone_refusals = held_refusals - refused.keys()
     if new or gone or new_refusals or gone_refusals:
         inferences.write(draft.folder / CHANGED_INFERENCES, new.items(), new_refusals, [*gone, *gone_refusals])
-    old = list(map(InferenceTable(draft.base.folder / INFERENCES).with_key, gone))
-    added = chain(provenance.stated(new.values()), provenance.described(new.values()))
-    return _Patch(b"".join(added), b"".join(chain(provenance.stated(old), provenance.described(old))))
+    old = map(InferenceTable(draft.base.folder / INFERENCES).with_key, gone)
+    return _Patch(b"".join(provenance.quads(new.values())), b"".join(provenance.quads(old)))
 
 
 def _build_guesses(draft: Draft, admitted: Admitted, refused: dict[int, Refusal]) -> None:
@@ -127,5 +125,5 @@ def _build_guesses(draft: Draft, admitted: Admitted, refused: dict[int, Refusal]
         from kgcomplete.store.activities import describe_runs  # Any other write is spared importing rdflib.
 
         runs = provenance.nquads(describe_runs(draft.manifest.runs.values()), PROVENANCE)
-        parts = [provenance.stated(admitted), chain([runs], provenance.described(admitted))]
-    database.write(folder / _GUESSES, folder / _FACTS, *parts)
+        parts = [chain([runs], provenance.quads(admitted))]
+    database.build(folder / _GUESSES, folder / _FACTS, *parts)

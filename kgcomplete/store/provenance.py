@@ -48,13 +48,9 @@ def nquads(triples: Iterable[Triple], graph: Term) -> bytes:
     return lines(triples, f"{graph} .").encode()
 
 
-def described(guesses: Iterable[Inference]) -> Iterator[bytes]:
-    """N-Quads for `kgc:provenance`."""
-    return (nquads(describe(guess), PROVENANCE) for guess in guesses)
-
-
-def stated(guesses: Iterable[Inference]) -> Iterator[bytes]:
-    """N-Quads for `kgc:inferred`, and for the graphs that thresholds read."""
+def quads(guesses: Iterable[Inference]) -> Iterator[bytes]:
+    """N-Quads for `kgc:provenance`, for `kgc:inferred`, and for the graphs that thresholds read."""
     for guess in guesses:
         triple = " ".join(guess.triple)
+        yield nquads(describe(guess), PROVENANCE)
         yield "".join([f"{triple} {graph} .\n" for graph in graphs_holding(guess.confidence)]).encode()
