@@ -18,6 +18,7 @@ from kgcomplete.store.generation import Generation
 log = logging.getLogger("kgcomplete")
 
 KEYS = [field.name.replace("_", "-") for field in fields(Settings)]
+_SMALLEST_PART = 1000
 
 
 def show_settings(generation: Generation) -> dict[str, list[str]]:
@@ -30,7 +31,7 @@ def _as_shown(generation: Generation, name: str, value: Any) -> list[str]:
         return []
     if name == "encoder":
         return [value.rpartition("@")[0]]
-    return [str(value)] if name == "missing" else [shown(generation, each) for each in value]
+    return [str(value)] if isinstance(value, int | float) else [shown(generation, each) for each in value]
 
 
 def setting_line(key: str, values: list[str], most: int | None = None) -> str:
@@ -51,6 +52,8 @@ def with_setting(generation: Generation, key: str, values: Sequence[str]) -> Set
     value: Any
     if words == ["default"] or (name, words) == ("missing", ["estimated"]):
         value = getattr(Settings(), name)
+    elif name == "part_size":
+        value = _part_size("".join(words))
     elif words == ["none"]:
         value = None if name in ("missing", "encoder") else ()
     elif name == "encoder":
@@ -100,6 +103,12 @@ def _share(text: str) -> float:
     if not 0 < share < 1:
         raise RequestError(f"'{text}' is not a share above 0 and below 1. Write 0.2 or 20%.")
     return share
+
+
+def _part_size(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,15}", text) or int(text) < _SMALLEST_PART:
+        raise RequestError(f"'{text}' is not a number of triples. Write one of {_SMALLEST_PART} or more.")
+    return int(text)
 
 
 def _iri(generation: Generation, text: str) -> str:

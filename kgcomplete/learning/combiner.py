@@ -16,7 +16,7 @@ from kgcomplete.learning.propensity import true_if_unstated
 from kgcomplete.learning.trials import Examples
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.task import Plan, Task
-from kgcomplete.model.triples import Floats, Mask
+from kgcomplete.model.triples import Floats, Ids, Mask
 
 HIGHEST = 0.99
 _SCEPTICISM = 3  # See `missing_odds`.
@@ -93,6 +93,23 @@ class Combiner:
         shift = _solved(lambda shift: in_the_graph(shift) - wanted, _FURTHEST_ALIGNMENT)
         # Links are the evidence for links, so there the whole graph's higher scores are earned.
         return replace(self, alignment=shift if task.answers_are_classes else max(shift, 0))
+
+    def places(self) -> Ids:
+        """The classes or relations whose missing shares it knows."""
+        classifiers = [self.truth, self.answerability.classifier] if self.answerability else [self.truth]
+        return np.unique(np.concatenate([classifier.propensity.parts for classifier in classifiers]))
+
+    def renumbered(self, new_ids: Callable[[Ids], Ids]) -> Self:
+        """For a graph in which the `places` have other ids."""
+
+        def moved(classifier: Classifier) -> Classifier:
+            propensity = classifier.propensity
+            return replace(classifier, propensity=propensity.renumbered(new_ids(propensity.parts)))
+
+        answerability = self.answerability and replace(
+            self.answerability, classifier=moved(self.answerability.classifier)
+        )
+        return replace(self, truth=moved(self.truth), answerability=answerability)
 
     def with_more_missing(self, factor: float) -> Self:
         """The odds of a gap are multiplied everywhere alike, so the complete parts stay far below the others."""

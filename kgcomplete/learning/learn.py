@@ -13,6 +13,7 @@ from kgcomplete.learning.doubts.examine import examine
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.gaps import Gaps
 from kgcomplete.learning.guessing import guess_all
+from kgcomplete.learning.parts_guessing import Parts
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.report import report_on
 from kgcomplete.learning.sampling import QuestionSample
@@ -36,12 +37,13 @@ def learn(
     name: str, graph: Snapshot, options: Options, reviews: Sequence[Review] = (), *, doubting: bool = False
 ) -> Learned:
     """Trains one task, and returns its scored guesses for admission. `doubting` also examines the stated facts."""
-    task = task_named(name)
     options = replace(
         options, methods=TASK_TABLE[name].chosen(options.methods, options.effort, bool(graph.settings.encoder))
     )
     # What the methods derive stays with the graph, so they get a copy of their own.
     graph, reviewed, accepted = _without_sample(name, retracted(replace(graph), marked_wrong(reviews)), reviews)
+    parts = Parts(task_named(name), graph)
+    task, graph, reviewed = parts.sample(reviewed)
     if (count := len(task.facts(graph))) < _FEWEST_FACTS:
         return Learned(
             Report(f"Nothing guessed: learning {name} takes {_FEWEST_FACTS} examples, and there are {count}.")
@@ -54,7 +56,7 @@ def learn(
         return Learned(Report(f"Nothing guessed: when known {name} were hidden, the methods found too few of them."))
     combiner = Combiner.fit(task, plan, examples, options.seed)
 
-    log.info("%s: training on the whole graph", name)
+    log.info("%s: training on %s", name, "the whole graph" if parts.count == 1 else f"1 of {parts.count} parts")
     ensemble = Ensemble.fit(task, plan, graph, options, earlier)
     del earlier
 
@@ -73,18 +75,20 @@ def learn(
     if len(reviewed):
         combiner = combiner.reviewed(ensemble.score(graph, reviewed), accepted)
         basis = "reviews"
-    report = report_on(graph, examples, combiner, gaps, basis)
+    report = report_on(graph, examples, combiner, replace(gaps, unplaced=gaps.unplaced * parts.count), basis)
 
     owners = ensemble.owners(graph, examples.candidates.triples[:1])
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
-    guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
+    lowest = max(options.min_confidence, 0.01)
+    guesses = guess_all(predictor, graph, sampled, sample.rest, lowest)
     model = predictor.to_arrays()
     if doubting:
         log.info("%s: looking for stated facts that are wrong", name)
         if examined := examine(predictor, graph, options):
             model |= examined.to_arrays()
-    return Learned(report, guesses, model)
+    del graph, sampled
+    return Learned(report, guesses + parts.guess_others(predictor, options, lowest), model)
 
 
 def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tuple[Snapshot, Triples, Mask]:

@@ -59,6 +59,13 @@ class Propensity:
         places = np.searchsorted(self.parts, situations.part)
         return np.where(np.append(self.parts, ANY)[places] == situations.part, places, len(self.parts))
 
+    def renumbered(self, parts: Ids) -> Self:
+        """`parts` are their ids in another graph, which has them in the same order, or ANY where it lacks one."""
+        kept = np.append(parts != ANY, True)
+        return replace(
+            self, parts=parts[kept[:-1]], part_odds=self.part_odds[:, kept], corrections=self.corrections[:, kept]
+        )
+
     def _strata(self, situations: Situations) -> Strata:
         kinds, width = self.part_odds.shape
         strata: Strata = situations.kind.clip(max=kinds - 1) * width + self.places(situations)

@@ -15,7 +15,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Ids, IdTriple, Mask, Triples, TripleSet, stack
 from kgcomplete.model.vocabulary import LABELS, SAME_AS, term
 
-_MATCHES = (SAME_AS, term("skos:exactMatch"))
+MATCHES = (SAME_AS, term("skos:exactMatch"))
 _QUALIFIER = re.compile(r"\s+\(.*\)$")
 _SERIAL_NUMBER = re.compile(r"[A-Za-z]*[ _:-]?\d+")
 _MOST_SENSES = 50  # A name that more things share does not say which one is meant.
@@ -38,11 +38,13 @@ def as_stated(graph: Snapshot, triples: Iterable[IdTriple]) -> tuple[IdTriple, .
     return tuple((s, p, o) for s, p, o in given.tolist())
 
 
-def _restate(graph: Snapshot) -> tuple[TripleSet, Triples]:
+def _descriptive(graph: Snapshot) -> Triples:
     triples = graph.background[~graph.ignored[graph.background].any(axis=1)]
-    triples = triples[~np.isin(triples[:, 1], graph.terms.ids(_MATCHES))]
-    background = Snapshot(graph.terms, triples, triples[:0], graph.settings)
-    owner = _owners(graph, background)
+    return triples[~np.isin(triples[:, 1], graph.terms.ids(MATCHES))]
+
+
+def _restate(graph: Snapshot) -> tuple[TripleSet, Triples]:
+    triples, owner = _descriptive(graph), counterparts(graph)
     triples = triples[(owner[triples[:, ::2]] != ANY).any(axis=1)]
     literal = triples[:, 2] >= graph.size
     triples = np.concatenate([triples[~literal], graph.in_best_language(triples[literal])])
@@ -53,14 +55,15 @@ def _restate(graph: Snapshot) -> tuple[TripleSet, Triples]:
     return restated, triples[new][np.unique(restated.find(moved[new]), return_index=True)[1]]
 
 
-def _owners(graph: Snapshot, background: Snapshot) -> Ids:
+def counterparts(graph: Snapshot) -> Ids:
     """For each term of the background, the graph's own resource that it stands for, or ANY."""
+    background = Snapshot(graph.terms, _descriptive(graph), graph.background[:0], graph.settings)
     ids = np.arange(len(graph.terms), dtype=np.int32)
     own = np.isin(ids, graph.asserted[:, ::2]) & graph.guessable
     described = np.isin(ids, background.asserted[:, 0]) & graph.guessable
     owner = np.where(own, ids, ANY)
-    stated = graph.background[np.isin(graph.background[:, 1], graph.terms.ids(_MATCHES))]
-    matches = np.concatenate([graph.having(*_MATCHES), stated])[:, ::2]
+    stated = graph.background[np.isin(graph.background[:, 1], graph.terms.ids(MATCHES))]
+    matches = np.concatenate([graph.having(*MATCHES), stated])[:, ::2]
     mine, theirs = np.concatenate([matches, matches[:, ::-1]]).T
     usable = own[mine] & described[theirs] & ~(own[theirs] & described[mine])
     owner[theirs[usable]] = mine[usable]

@@ -33,6 +33,8 @@ class Task(ABC):
     #: Whether the answers are classes. A thing then has one, so an open question is a gap; rivals are few enough to
     #: compare each candidate with the best; and an answer brings its ancestors along.
     answers_are_classes: ClassVar[bool]
+    #: Whether the questions are about classes, so that the other things are only evidence.
+    asks_about_classes: ClassVar[bool] = False
     #: The share of even the surest candidates that are taken to be false. No trial can tell these from missing facts.
     exceptions: ClassVar[float] = 0.005
     #: What the methods read, and hiding its facts leaves unchanged.

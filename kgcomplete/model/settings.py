@@ -33,6 +33,7 @@ class Settings:
     languages: tuple[str, ...] = ("en",)  # After these comes the commonest.
     missing: float | None = None  # The share of facts believed missing; None to estimate it.
     encoder: str | None = None  # A pretrained sentence encoder, as NAME@DIGEST.
+    part_size: int = 2_000_000  # A graph with more known triples is learned in parts.
 
 
 @dataclass(frozen=True, slots=True)

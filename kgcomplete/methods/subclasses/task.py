@@ -43,6 +43,7 @@ class Subclasses(Task):
 
     name = "subclasses"
     answers_are_classes = True
+    asks_about_classes = True
     excerpt = ClassTexts
     exceptions = 0.02  # Where a class goes is partly a matter of convention.
 
