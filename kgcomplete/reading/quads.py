@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from itertools import chain, count, islice
 
 import numpy as np
 import pyoxigraph as ox
@@ -68,18 +68,35 @@ def _number(blocks: Iterable[bytes], syntax: ox.RdfFormat) -> tuple[list[Term], 
         ends = map(rests.__getitem__, parts[3::5])
         rows.append(np.stack([np.fromiter(column, np.int32) for column in (subjects, predicates, ends)], axis=1))
 
+    head_count = len(heads)
+    spellings = chain(_drained(heads, b"<a:> <a:> %b .\n"), _drained(rests, b"<a:> <a:> %b\n"))
     # Oxigraph checks each distinct spelling once, as the object of a dummy statement, and makes it canonical.
-    lines = [*(b"<a:> <a:> %b .\n" % head for head in heads), *(b"<a:> <a:> %b\n" % rest for rest in rests)]
-    names, places = _name(ox.parse(b"".join(lines), syntax))
+    names, places = _name(chain.from_iterable(ox.parse(lines, syntax) for lines in spellings))
     first, second, rest = np.concatenate(rows).T
-    quads = np.column_stack([places[first, 0], places[second, 0], places[len(heads) + rest]])
-    quads = quads[np.lexsort(quads.T[::-1])]
-    differs_from_previous = np.diff(quads, axis=0, prepend=DEFAULT_GRAPH - 1).any(axis=1)
-    quads = quads[differs_from_previous]
+    del rows
+    quads = np.column_stack([places[first, 0], places[second, 0], places[head_count + rest]])
+    del first, second, rest
+    quads = _sorted_without_repeats(quads)
     if any(_SOURCE_MARK in name for name in names):
         digest = hashlib.sha256("\n".join(names).encode() + quads.tobytes()).hexdigest()[:12]
         names = [name.replace(_SOURCE_MARK, digest) for name in names]
     return names, quads
+
+
+def _drained(spellings: dict[bytes, int], statement: bytes) -> Iterator[bytes]:
+    """Each in a statement, a block at a time. They are let go as they are read, which makes room for their names."""
+    waiting = list(reversed(spellings))
+    spellings.clear()
+    while block := waiting[-_BLOCK_QUADS:]:
+        del waiting[-_BLOCK_QUADS:]
+        yield b"".join([statement % spelling for spelling in reversed(block)])
+
+
+def _sorted_without_repeats(quads: Ids) -> Ids:
+    quads = quads[np.lexsort(quads.T[::-1])]
+    is_new = np.ones(len(quads), bool)
+    is_new[1:] = (quads[1:] != quads[:-1]).any(axis=1)
+    return quads[is_new]
 
 
 def _name(quads: Iterable[ox.Quad]) -> tuple[list[Term], Ids]:
@@ -96,11 +113,12 @@ def _name(quads: Iterable[ox.Quad]) -> tuple[list[Term], Ids]:
 
     names: defaultdict[Term, int] = defaultdict(count().__next__)
     default = ox.DefaultGraph()
-    places = [
+    places = (
         (names[name(quad.object)], DEFAULT_GRAPH if quad.graph_name == default else names[name(quad.graph_name)])
         for quad in quads
-    ]
-    return list(names), np.array(places, np.int32).reshape(-1, 2)
+    )
+    table = np.fromiter(chain.from_iterable(places), np.int32).reshape(-1, 2)
+    return list(names), table
 
 
 def _as_stored(literal: ox.Literal) -> Term:
