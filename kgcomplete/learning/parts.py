@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy.sparse import csr_array
 from kgcomplete.methods.background import MATCHES, counterparts
 from kgcomplete.model.matrices import entries, indicator
 from kgcomplete.model.snapshot import Snapshot
+from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import ANY, Ids, Mask, Terms, Triples
 from kgcomplete.model.vocabulary import CONCLUDED, LABELS, PREFIXES, SAME_AS, SUBPROPERTY, term
 
@@ -29,6 +31,12 @@ class Part:
     graph: Snapshot
     focus: Mask  # By term.
     owned_by_object: Mask  # By property. See `owners`.
+
+    def renumbered(self, first: list[Term]) -> "Part":
+        """See `Snapshot.renumbered`."""
+        graph = self.graph.renumbered(first)
+        old = self.graph.terms.ids(graph.terms.names)
+        return Part(graph, self.focus[old] & (old != ANY), self.owned_by_object[old] & (old != ANY))
 
 
 def owners(triples: Triples, owned_by_object: Mask) -> Ids:
@@ -64,11 +72,13 @@ class Partition:
         mixed = hashes * np.uint64(0x9E3779B97F4A7C15)
         self._lots, draws = (mixed >> 32) / 2**32, ((mixed >> 16) & 0xFFFF) / 2**16
 
+        self._always = np.union1d(np.flatnonzero(np.bincount(p)), terms.ids(CONCLUDED))
         self._owned = self._index(owners(triples, self._owned_by_object), is_evidence)
         self._outline = self._index(s, is_evidence & _outlining(graph, is_placing)[p])
         self._incoming = self._some_incoming(triples, is_link | (is_evidence & _is_hierarchy(graph)[p]), draws)
 
         self._is_class = np.zeros(graph.size, bool)
+        self._is_class[s[p == terms.id(term("owl:members"))]] = True  # Nothing else leads to these axioms.
         self._is_class[Snapshot(terms, triples[is_placing[p]], triples[:0], settings).classes] = True
         self._weights = np.diff(self._owned.indptr)
         most = _FOCUS_SHARE * settings.part_size
@@ -79,25 +89,29 @@ class Partition:
         """How many parts it takes to ask about every class, or about every resource."""
         return self._class_shares if of_classes else max(self._class_shares, self._thing_shares)
 
-    def share(self, number: int) -> Mask:
+    def _share(self, number: int) -> Mask:
         """By resource, what this part describes in full."""
         shares = np.where(self._is_class, self._class_shares, self._thing_shares)
         is_dealt: Mask = (self._lots * shares).astype(np.intp) == number % shares
         return is_dealt
 
-    def part(self, number: int, beside: Ids | None = None) -> Part:
-        """It also describes the resources `beside` in full, without having them in focus."""
-        share = self.share(number)
+    def outside_sample(self, resources: Ids) -> frozenset[int]:
+        """Those that the first part does not have in focus."""
+        return frozenset(resources[~self._share(0)[resources]].tolist())
+
+    def part(self, number: int, beside: Iterable[int] = ()) -> Part:
+        """With the resources `beside` in focus too."""
+        share = self._share(number)
         focus = share & (number < np.where(self._is_class, self._class_shares, self._thing_shares))
-        described = np.union1d(np.flatnonzero(share), beside if beside is not None else np.empty(0, np.intp))
+        focus[list(beside)] = True
+        described = np.flatnonzero(share | focus)
         rows = np.concatenate([self._owned[described].indices, self._incoming[described].indices])
         neighbours = self._most_cited(self._triples(rows), described)
         rows = self._with_outlines(np.concatenate([rows, self._owned[neighbours].indices]), described)
         triples, background = self._triples(rows), self._background_of(np.concatenate([described, neighbours]))
 
-        always = self._terms.ids(CONCLUDED)
         is_used = np.zeros(len(self._terms), bool)
-        for ids in (triples, background, described, always[always != ANY]):
+        for ids in (triples, background, described, self._always):
             is_used[ids] = True
         used = np.flatnonzero(is_used)
         resources = used[used < self._terms.resources]

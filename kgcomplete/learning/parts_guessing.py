@@ -38,7 +38,7 @@ class Parts:
         """The task on the first part, its graph, and these triples in its ids, so that they can be scored there."""
         if not self._partition:
             return self._task, self._graph, triples
-        part = self._partition.part(0, beside=triples.ravel())
+        part = self._partition.part(0, beside=triples[:, ::2].ravel())
         return focused(self._task, part), part.graph, part.graph.terms.encode(self._graph.terms.decode(triples))
 
     def guess_others(self, predictor: Predictor, options: Options, lowest: float) -> list[Inference]:
