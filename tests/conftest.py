@@ -49,6 +49,22 @@ class Helpers:
         with publishing(kb.store) as draft:
             draft.add_run(made, Guesses.of(guesses), {})
 
+    @classmethod
+    def workers(cls, count):
+        """Turtle in which each one's tool tells the job, and the town the country; and the facts that it lacks."""
+        lines = [f":town{n} a :Town ; :in :country{n % 7} ." for n in range(42)]
+        missing = set()
+        for n in range(count):
+            job, town = n % 5, n * 11 % 42
+            lines.append(f':w{n} :town :town{town} ; rdfs:comment "works with tool{job}" .')
+            facts = [(TYPE, f"Job{job}", n % 13), (cls.iri("country"), f"country{town % 7}", n % 17)]
+            for predicate, value, is_stated in facts:
+                if is_stated:
+                    lines.append(f":w{n} {predicate} :{value} .")
+                else:
+                    missing.add((cls.iri(f"w{n}"), predicate, cls.iri(value)))
+        return "\n".join(lines), missing
+
     @staticmethod
     def quads(kb):
         return set(map(str, kb.generation.database))
