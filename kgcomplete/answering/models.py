@@ -1,27 +1,59 @@
 """The stored models of a generation, loaded once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import lru_cache, partial
 from operator import methodcaller
 
 from kgcomplete.deduction.retraction import marked_wrong, retracted
+from kgcomplete.learning.parts import Part, Partition, is_too_large
+from kgcomplete.learning.parts_task import focused
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Triple
+from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.triples import Ids
 from kgcomplete.store.generation import Generation
 
 
-def trained(generation: Generation, task: str) -> tuple[Predictor, Snapshot]:
-    """The task's models, and the present graph numbered as they know it, without the facts that were marked wrong."""
+def trained(generation: Generation, task: str, about: Collection[Term] = ()) -> tuple[Predictor, Snapshot]:
+    """The task's models, and the present graph numbered as they know it, without the facts that were marked wrong.
+
+    Of a graph that is learned in parts, it is the sample together with the resources that a question is `about`.
+    """
     whole = generation.snapshot
     predictor = whole.derive(_predictors).get(_load, generation, task, key=task)
-    wrong = marked_wrong(generation.reviews)
-    graphs = whole.derive(_graphs_by_wrong_facts)(wrong)
-    sound = graphs.get(_unless_unchanged, whole, partial(retracted, facts=wrong)) or whole
+    graphs, sound = _graphs(generation), sound_graph(generation)
+    if is_too_large(sound):
+        part = graphs.get(_Samples, sound, predictor.resources, key=task).around(sound.terms.ids(about))
+        if about:
+            ensemble = predictor.ensemble
+            predictor = replace(predictor, ensemble=replace(ensemble, task=focused(ensemble.task, part)))
+        return predictor, part.graph
     renumbered = graphs.get(_unless_unchanged, sound, methodcaller("renumbered", predictor.resources), key=task)
     return predictor, renumbered or sound
+
+
+def sound_graph(generation: Generation) -> Snapshot:
+    """All of it but the facts that were marked wrong."""
+    whole, without_wrong = generation.snapshot, partial(retracted, facts=marked_wrong(generation.reviews))
+    return _graphs(generation).get(_unless_unchanged, whole, without_wrong) or whole
+
+
+def _graphs(generation: Generation) -> Memo:
+    return generation.snapshot.derive(_graphs_by_wrong_facts)(marked_wrong(generation.reviews))
+
+
+class _Samples:
+    """The latest two are kept, with all that the methods derive from them."""
+
+    def __init__(self, graph: Snapshot, first: list[Term]) -> None:
+        self._partition = partition = graph.derive(Partition)
+        self._with = lru_cache(maxsize=2)(lambda beside: partition.part(0, beside).renumbered(first))
+
+    def around(self, resources: Ids) -> Part:
+        return self._with(self._partition.outside_sample(resources))
 
 
 def _predictors(graph: Snapshot) -> Memo:

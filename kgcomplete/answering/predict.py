@@ -1,7 +1,7 @@
 """Answers to single questions, from the stored models and the graph as it is now."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy.sparse import csr_array
 
-from kgcomplete.answering.models import trained
+from kgcomplete.answering.models import sound_graph, trained
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.supposing import Supposer
 from kgcomplete.learning.predictor import Predictor
@@ -56,8 +56,7 @@ def predict(generation: Generation, questions: Sequence[Question], top: int) -> 
         for start in range(0, len(numbers), size):
             batches.append(numbers[start : start + size])
             asked = [questions[number] for number in batches[-1]]
-            predictor, graph = trained(generation, task)
-            jobs.append(partial(_answer, generation, predictor, graph, asked, top))
+            jobs.append(partial(_answer, generation, task, asked, top))
 
     answers: dict[int, list[Prediction]] = {}
     for numbers, found in zip(batches, run_parallel(jobs), strict=True):
@@ -75,7 +74,7 @@ def with_reasons(generation: Generation, answers: list[list[Prediction]]) -> lis
         elif 0 < answer.confidence < 1:
             unexplained[task_for(answer.triple[1], generation.settings)][answer.triple] = answer.confidence
     for task, confidences in unexplained.items():
-        predictor, graph = trained(generation, task)
+        predictor, graph = trained(generation, task, about=_ends(confidences))
         candidates = predictor.candidates(graph, graph.unmirrored(graph.terms.encode(confidences)))
         found = predictor.reasons(graph, candidates, np.array(list(confidences.values())))
         for triple, method_and_reason in zip(confidences, found, strict=True):
@@ -121,10 +120,13 @@ def _classes(graph: Snapshot) -> set[int]:
     return set(graph.classes.tolist())
 
 
-def _answer(
-    generation: Generation, predictor: Predictor, graph: Snapshot, questions: list[Question], top: int
-) -> list[list[Prediction]]:
+def _ends(questions: Iterable[Question]) -> list[Term]:
+    return [end for question in questions for end in question[::2] if end]
+
+
+def _answer(generation: Generation, task: str, questions: list[Question], top: int) -> list[list[Prediction]]:
     """The questions all have the same open place, or none."""
+    predictor, graph = trained(generation, task, about=_ends(questions))
     ensemble = predictor.ensemble
     asked = graph.terms.encode((s or "", p, o or "") for s, p, o in questions)
     has_open_place = (asked[0] == ANY).any()
@@ -132,8 +134,13 @@ def _answer(
         triples, numbers = _candidates(predictor, graph, asked, top)
     else:
         triples, numbers = asked, np.arange(len(asked))
-    allowed = ~forbidden(graph, triples, generation.reviews)
-    known = graph.known.contains(triples) | ensemble.task.holds(graph, graph.unmirrored(triples))
+    # The models may see only a part of the graph, but an answer must fit all of it.
+    whole = sound_graph(generation)
+    in_whole = triples if graph is whole else whole.terms.encode(graph.terms.decode(triples))
+    is_present = (in_whole != ANY).all(axis=1)
+    triples, in_whole, numbers = triples[is_present], in_whole[is_present], numbers[is_present]
+    allowed = ~forbidden(whole, in_whole, generation.reviews)
+    known = whole.known.contains(in_whole) | ensemble.task.holds(graph, graph.unmirrored(triples))
     new = allowed & ~known
     confidence = known.astype(float)
     confidence[new] = predictor.confidence(graph, graph.unmirrored(triples[new]))
@@ -143,7 +150,7 @@ def _answer(
         inherited = np.array([guess.confidence if guess and guess.follows_from else 0 for guess in stored])
         confidence = np.maximum(confidence, inherited)
     checked = np.flatnonzero(new & (confidence >= _WORTH_CHECKING))
-    confidence[checked[_clashing(graph, triples[checked])]] = 0
+    confidence[checked[_clashing(whole, in_whole[checked])]] = 0
 
     listed = np.flatnonzero(new if has_open_place else new | known)
     listed = listed[np.lexsort((-confidence[listed], numbers[listed]))]
