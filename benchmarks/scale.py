@@ -30,7 +30,9 @@ def generate(path: Path, triples: int) -> None:
         stated = np.where(random.random(size) < 0.8, kind, (kind - 1).clip(min=0) // 6)
         words = [skewed(WORDS, (size, 10)), kind[:, None] * 15 + random.integers(15, size=(size, 2))]
         line = ':e{} a :C{} ; rdfs:label "n{}" ; rdfs:comment "' + " ".join(["w{}"] * 12) + '" .\n'
-        return map(line.format, *np.column_stack([things, stated, random.integers(count, size=size), *words]).T.tolist())
+        return map(
+            line.format, *np.column_stack([things, stated, random.integers(count, size=size), *words]).T.tolist()
+        )
 
     def links(things):
         subjects = things.repeat(random.geometric(1 / (TRIPLES_A_THING - 3), len(things)))

@@ -185,5 +185,7 @@ def _is_hierarchy(graph: Snapshot) -> Mask:
 
 def _outlining(graph: Snapshot, is_placing: Mask) -> Mask:
     """The properties that say what a resource is. Those that lead from thing to thing would bring the whole graph."""
-    outlining = is_placing | graph.mask((f"<{PREFIXES['owl']}>", *_SCHEMA, *LABELS, *graph.settings.obsolete_properties))
+    outlining = is_placing | graph.mask(
+        (f"<{PREFIXES['owl']}>", *_SCHEMA, *LABELS, *graph.settings.obsolete_properties)
+    )
     return outlining & ~graph.mask((SAME_AS, term("owl:differentFrom")))

@@ -2,6 +2,8 @@
 
 from typing import Any, cast
 
+import numpy as np
+
 from kgcomplete.learning.parts import Part, owners
 from kgcomplete.methods.task import Task
 from kgcomplete.model.snapshot import Snapshot
@@ -39,4 +41,7 @@ class _Focused:
         return self._task.is_sensible(graph, triples) & self._is_own(graph, triples)
 
     def _is_own(self, graph: Snapshot, triples: Triples) -> Mask:
-        return self._focus[owners(graph.unmirrored(triples), self._owned_by_object)]
+        """A symmetric link belongs to both its ends."""
+        triples = graph.unmirrored(triples)
+        is_symmetric = np.isin(triples[:, 1], [p for p, mirror in graph.mirrors.items() if p == mirror])
+        return self._focus[owners(triples, self._owned_by_object)] | (is_symmetric & self._focus[triples[:, 2]])

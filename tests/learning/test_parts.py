@@ -32,7 +32,10 @@ def random_graph(seed, things=400, classes=30):
     for n in range(things):
         thing = iri(f"e{n}")
         triples += [(thing, TYPE, iri(f"C{random.integers(classes)}")), (thing, LABEL, f'"thing {n}"')]
-        triples += [(thing, iri("in"), iri(f"e{random.integers(5)}")), (iri(f"e{random.integers(3)}"), iri("owns"), thing)]
+        triples += [
+            (thing, iri("in"), iri(f"e{random.integers(5)}")),
+            (iri(f"e{random.integers(3)}"), iri("owns"), thing),
+        ]
         triples += [(thing, iri("knows"), iri(f"e{other}")) for other in random.integers(things, size=2)]
     return triples
 
@@ -127,9 +130,9 @@ def test_models_from_the_sample_answer_questions_about_any_thing(workers):
     kb, missing = workers
     for triple in sorted(missing)[::40]:
         subject, predicate, _ = triple
-        best, *_ = kb.predict(subject, predicate, "?")
-        assert best.triple == triple and best.confidence > 0.5
-    citizens = kb.predict("?", iri("country"), iri("country0"), top=500)
+        [[best]] = kb.predict_all([(subject, predicate, "?")], top=1, reasons=True)
+        assert best.triple == triple and best.confidence > 0.5 and best.reason
+    [citizens] = kb.predict_all([("?", iri("country"), iri("country0"))], top=500)
     assert citizens and known(kb.generation.snapshot).isdisjoint(answer.triple for answer in citizens)
     assert {answer.triple for answer in citizens if answer.confidence > 0.5} <= missing
     assert kb.explain(iri("w7"), TYPE, iri("Job0")).confidence < 0.1

@@ -4,25 +4,41 @@ import threading
 import time
 
 import pytest
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, WorkerPlugin
 
 import kgcomplete
 from kgcomplete.api import cluster
-from kgcomplete.demo import FILES
+from kgcomplete.model.snapshot import Snapshot
+
+PART_SIZE = 4000
 
 
-def completed(folder, **options):
+class RefusesLargeGraphs(WorkerPlugin):
+    """Stands for a worker with too little memory for the whole graph."""
+
+    def setup(self, worker):
+        def restore(graph, state):
+            if len(state["asserted"]) > PART_SIZE:
+                raise MemoryError
+            vars(graph).update(state)
+
+        Snapshot.__setstate__ = restore
+
+
+def completed(folder, make, **options):
     kb = kgcomplete.open(folder)
-    kb.load(*FILES)
-    kb.config("missing", 0.2)
-    kb.complete("types", methods="neighbours,cues", effort="quick", **options)
+    make.load(kb, make.workers(1500)[0])
+    kb.config("part-size", PART_SIZE)
+    assert kb.generation.counts["asserted"] > PART_SIZE
+    kb.complete(["types", "links"], methods="neighbours,cues,paths", effort="quick", **options)
     return list(kb.generation.inferences.select())
 
 
-def test_a_cluster_gives_the_same_guesses_even_if_a_worker_is_killed(tmp_path):
-    alone = completed(tmp_path / "alone")
+def test_workers_that_hold_only_parts_give_the_same_guesses_even_if_one_is_killed(tmp_path, make):
+    alone = completed(tmp_path / "alone", make)
     options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as local, Client(local) as client:
+        client.register_plugin(RefusesLargeGraphs())
         killed = []
 
         def kill_a_busy_worker():
@@ -34,7 +50,7 @@ def test_a_cluster_gives_the_same_guesses_even_if_a_worker_is_killed(tmp_path):
                 time.sleep(0.01)
 
         threading.Thread(target=kill_a_busy_worker, daemon=True).start()
-        assert completed(tmp_path / "shared", cluster=local.scheduler_address) == alone != []
+        assert completed(tmp_path / "shared", make, cluster=local.scheduler_address) == alone != []
         assert killed
 
 
