@@ -170,13 +170,15 @@ class Partition:
         is_counterpart = np.isin(self._counterparts, described)
         s, p, o = background.T
         kept = is_counterpart[s] | (is_counterpart[o] & np.isin(p, self._terms.ids(MATCHES)))
-        return background[kept | (np.isin(s, o[kept]) & np.isin(p, self._terms.ids(LABELS)))]
+        is_name = np.isin(s, o[kept]) & np.isin(p, self._terms.ids(LABELS))
+        return background.compress(kept | is_name, axis=0)
 
 
 def _more_varied_objects(links: Triples, size: int) -> Mask:
     """By property."""
     subjects, objects = (indicator(links[:, 1], links[:, end], (size, size)).indptr for end in (0, 2))
-    return np.diff(objects) > np.diff(subjects)
+    more_varied: Mask = np.diff(objects) > np.diff(subjects)
+    return more_varied
 
 
 def _is_hierarchy(graph: Snapshot) -> Mask:

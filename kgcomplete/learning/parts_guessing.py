@@ -20,7 +20,7 @@ from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import Floats, Ids, Triples
+from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
 log = logging.getLogger("kgcomplete")
 
@@ -67,7 +67,7 @@ class _Guesser:
     @classmethod
     def like(cls, predictor: Predictor, task: Task, options: Options, lowest: float) -> "_Guesser":
         combiner, plan = predictor.combiner, predictor.ensemble.plan
-        places = {id: predictor.resources[id] for id in combiner.places().tolist()}
+        places = {id: predictor.resources[id] for id in (combiner.places() // task.directions).tolist()}
         return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest)
 
     def guess(self, part: Part) -> list[Inference]:
@@ -75,8 +75,10 @@ class _Guesser:
         if not len(task.facts(graph)):
             return []
 
-        def ids_in_part(ids: Ids) -> Ids:
-            return graph.terms.ids(map(self.places.__getitem__, ids.tolist()))
+        def ids_in_part(places: Ids) -> Ids:
+            in_sample, directions = np.divmod(places, task.directions)
+            ids = graph.terms.ids(map(self.places.__getitem__, in_sample.tolist()))
+            return np.where(ids == ANY, ANY, ids * task.directions + directions)
 
         ensemble = Ensemble.fit(task, self.plan, graph, self.options)
         predictor = Predictor(ensemble, self.combiner.renumbered(ids_in_part), self.owners, self.ordinary, [])

@@ -35,7 +35,7 @@ class _Focused:
         questions = self._task.questions(graph)
         asked_about = questions[:, ::2].max(axis=1)
         owner = owners(questions, self._owned_by_object)
-        return questions[self._focus[asked_about] & (owner == asked_about)]
+        return questions.compress(self._focus[asked_about] & (owner == asked_about), axis=0)
 
     def is_sensible(self, graph: Snapshot, triples: Triples) -> Mask:
         return self._task.is_sensible(graph, triples) & self._is_own(graph, triples)

@@ -35,6 +35,8 @@ class Task(ABC):
     answers_are_classes: ClassVar[bool]
     #: Whether the questions are about classes, so that the other things are only evidence.
     asks_about_classes: ClassVar[bool] = False
+    #: `Situations.part` is a term's id times this, plus the direction in which the term is used.
+    directions: ClassVar[int] = 1
     #: The share of even the surest candidates that are taken to be false. No trial can tell these from missing facts.
     exceptions: ClassVar[float] = 0.005
     #: What the methods read, and hiding its facts leaves unchanged.

@@ -23,6 +23,7 @@ _KIND_TRAITS, _SMALLEST_KIND = 1000, 50  # A value that fewer things share does 
 class Links(Task):
     name = "links"
     answers_are_classes = False
+    directions = 2
     excerpt = BagsOfWords
 
     def plan(self, graph: Snapshot, effort: Effort) -> Plan:
