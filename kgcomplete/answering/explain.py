@@ -140,7 +140,7 @@ def _weigh(generation: Generation, triple: Triple) -> tuple[float, tuple[Contrib
     """The models' confidence in a triple, and what each method adds to it."""
     from kgcomplete.answering.models import trained
 
-    predictor, graph = trained(generation, task_for(triple[1], generation.settings), about=triple[::2])
+    predictor, graph = trained(generation, task_for(triple[1], generation.settings), [triple])
     ids = graph.unmirrored(graph.terms.encode([triple]))
     weights = predictor.contributions(predictor.candidates(graph, ids))[0].tolist()
     parts = []

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from operator import methodcaller
 
+from kgcomplete.answering.neighbourhood import joined_to_training
 from kgcomplete.deduction.retraction import marked_wrong, retracted
 from kgcomplete.learning.parts import Part, Partition, is_too_large
 from kgcomplete.learning.parts_task import focused
@@ -12,18 +13,20 @@ from kgcomplete.learning.predictor import Predictor
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.memo import Memo
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.terms import Question, Term, Triple
 from kgcomplete.model.triples import Ids
 from kgcomplete.store.generation import Generation
 
 
-def trained(generation: Generation, task: str, about: Collection[Term] = ()) -> tuple[Predictor, Snapshot]:
+def trained(generation: Generation, task: str, questions: Collection[Question] = ()) -> tuple[Predictor, Snapshot]:
     """The task's models, and the present graph numbered as they know it, without the facts that were marked wrong.
 
-    Of a graph that is learned in parts, it is the sample together with the resources that a question is `about`.
+    It may hold only what the `questions` need. Of a graph that is learned in parts, that is the sample and their ends.
     """
-    whole = generation.snapshot
-    predictor = whole.derive(_predictors).get(_load, generation, task, key=task)
+    predictor = generation.of_runs.get(_load, generation, task, key=task)
+    if task == "types" and (joined := joined_to_training(generation, questions)):
+        return predictor, joined
+    about = [end for question in questions for end in question[::2] if end]
     graphs, sound = _graphs(generation), sound_graph(generation)
     if is_too_large(sound):
         part = graphs.get(_Samples, sound, predictor.resources, key=task).around(sound.terms.ids(about))
@@ -54,11 +57,6 @@ class _Samples:
 
     def around(self, resources: Ids) -> Part:
         return self._with(self._partition.outside_sample(resources))
-
-
-def _predictors(graph: Snapshot) -> Memo:
-    """They are kept with the graph, which holds what they derive from it, and which new models replace."""
-    return Memo()
 
 
 def _graphs_by_wrong_facts(graph: Snapshot) -> Callable[[frozenset[Triple]], Memo]:

@@ -1,11 +1,10 @@
 """Answers to single questions, from the stored models and the graph as it is now."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
-from typing import TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -19,13 +18,11 @@ from kgcomplete.model.errors import LimitError, RequestError
 from kgcomplete.model.matrices import indicator
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.terms import Term, Triple
+from kgcomplete.model.terms import Question, Term, Triple
 from kgcomplete.model.triples import ANY, Triples, TripleSet
 from kgcomplete.model.vocabulary import PREFIXES
 from kgcomplete.publishing.admit import forbidden, why_unmentionable
 from kgcomplete.store.generation import Generation
-
-Question: TypeAlias = tuple[Term | None, Term, Term | None]
 
 MOST_ANSWERS = 100_000
 _SUBJECT, _OBJECT = 0, 2
@@ -74,7 +71,7 @@ def with_reasons(generation: Generation, answers: list[list[Prediction]]) -> lis
         elif 0 < answer.confidence < 1:
             unexplained[task_for(answer.triple[1], generation.settings)][answer.triple] = answer.confidence
     for task, confidences in unexplained.items():
-        predictor, graph = trained(generation, task, about=_ends(confidences))
+        predictor, graph = trained(generation, task, confidences)
         candidates = predictor.candidates(graph, graph.unmirrored(graph.terms.encode(confidences)))
         found = predictor.reasons(graph, candidates, np.array(list(confidences.values())))
         for triple, method_and_reason in zip(confidences, found, strict=True):
@@ -120,13 +117,9 @@ def _classes(graph: Snapshot) -> set[int]:
     return set(graph.classes.tolist())
 
 
-def _ends(questions: Iterable[Question]) -> list[Term]:
-    return [end for question in questions for end in question[::2] if end]
-
-
 def _answer(generation: Generation, task: str, questions: list[Question], top: int) -> list[list[Prediction]]:
     """The questions all have the same open place, or none."""
-    predictor, graph = trained(generation, task, about=_ends(questions))
+    predictor, graph = trained(generation, task, questions)
     ensemble = predictor.ensemble
     asked = graph.terms.encode((s or "", p, o or "") for s, p, o in questions)
     has_open_place = (asked[0] == ANY).any()

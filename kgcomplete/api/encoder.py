@@ -9,7 +9,7 @@ import numpy as np
 from kgcomplete.methods import GUESSING_TASKS, method_class
 from kgcomplete.methods.encoding.files import EXAMPLE, folder_of
 from kgcomplete.methods.entry import ENCODER
-from kgcomplete.methods.storage import unpack
+from kgcomplete.methods.storage import Unpacker
 from kgcomplete.methods.text import is_prose
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.vocabulary import LABELS
@@ -28,7 +28,7 @@ def prepare_encoder(generation: Generation) -> None:
         if task in GUESSING_TASKS and run.settings.encoder == generation.settings.encoder:
             with suppress(StoreError, KeyError, TypeError):  # A model that is lost, or that does not use it.
                 arrays = generation.arrays(model_file(task), f"method.{ENCODER}")
-                method: Any = unpack(method_class(task, ENCODER), arrays, f"method.{ENCODER}")
+                method: Any = Unpacker(arrays)(method_class(task, ENCODER), f"method.{ENCODER}")
                 method.reader.texts.offer_to_training()
 
 

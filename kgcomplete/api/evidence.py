@@ -37,7 +37,7 @@ def profile(generation: Generation, triple: Triple) -> "Profile | None":
     from kgcomplete.methods.tasks import task_for
     from kgcomplete.methods.types.spaces import Spaces
 
-    predictor, graph = trained(generation, task_for(triple[1], generation.settings), about=triple[::2])
+    predictor, graph = trained(generation, task_for(triple[1], generation.settings), [triple])
     spaces = predictor.ensemble.methods.get("spaces")
     if not isinstance(spaces, Spaces):
         return None

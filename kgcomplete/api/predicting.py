@@ -8,10 +8,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from kgcomplete.answering.predict import Prediction, Question, check_question, check_terms, predict
+from kgcomplete.answering.predict import Prediction, check_question, check_terms, predict
 from kgcomplete.api.terms import term_of
 from kgcomplete.model.errors import RequestError
-from kgcomplete.model.terms import Term
+from kgcomplete.model.terms import Question, Term
 from kgcomplete.model.wikidata import as_property
 from kgcomplete.store.generation import Generation
 

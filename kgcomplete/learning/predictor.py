@@ -13,7 +13,7 @@ from kgcomplete.learning.rivals import contenders, limited_by_rivals
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.candidates import Candidates
-from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.storage import Unpacker, pack
 from kgcomplete.methods.task import Plan
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.errors import StoreError
@@ -108,15 +108,13 @@ class Predictor:
     def to_arrays(self) -> Arrays:
         task, plan, methods = self.ensemble.task, self.ensemble.plan, self.ensemble.methods
         stored = _Stored(task.name, plan, [*methods], self.combiner, self.owners, self.ordinary, self.resources)
-        arrays = pack(stored, "pipeline")
-        for name, method in methods.items():
-            arrays |= pack(method, f"method.{name}")
-        return arrays
+        return pack({"pipeline": stored} | {f"method.{name}": method for name, method in methods.items()})
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        stored = unpack(_Stored, arrays, "pipeline")
-        methods = {name: unpack(method_class(stored.task, name), arrays, f"method.{name}") for name in stored.methods}
+        unpack = Unpacker(arrays)
+        stored = unpack(_Stored, "pipeline")
+        methods = {name: unpack(method_class(stored.task, name), f"method.{name}") for name in stored.methods}
         ensemble = Ensemble(task_named(stored.task), stored.plan, methods)
         return cls(ensemble, stored.combiner, stored.owners, stored.ordinary, stored.resources)
 

@@ -45,14 +45,18 @@ class Descriptions(Excerpt):
         """Everything but types, the hierarchy and axioms."""
         return graph.attributes, graph.links, borrowed(graph)
 
-    def __init__(self, graph: Snapshot, reads_iris: bool = True) -> None:
+    def __init__(self, graph: Snapshot, only: Ids | None = None) -> None:
+        """`only` are the resources to describe, if `graph` has no more than what surrounds them."""
         super().__init__(graph)
-        self.triples = np.concatenate(self.part(graph))
-        if reads_iris:
-            self.triples = np.concatenate([self.triples, stack(_unlabelled(graph, self.triples), ANY, ANY)])
+        triples = np.concatenate(self.part(graph))
+        is_described = np.ones(len(graph.terms), bool) if only is None else np.isin(np.arange(len(graph.terms)), only)
+        unlabelled = _unlabelled(graph, triples)
+        triples = triples[is_described[triples[:, 0]] | is_described[triples[:, 2]]]
+        self.triples = np.concatenate([triples, stack(unlabelled[is_described[unlabelled]], ANY, ANY)])
         keys = defaultdict[str, int](count().__next__)
-        sightings = [_in_literals(graph, self.triples, keys), *_in_links(graph, self.triples, keys)]
-        resources, columns, rows = np.hstack(sightings)
+        fewest = 2 if only is None else 1
+        sightings = np.hstack([_in_literals(graph, self.triples, keys), *_in_links(graph, self.triples, keys, fewest)])
+        resources, columns, rows = sightings.compress(is_described[sightings[0]], axis=1)
         first = np.unique(resources * np.int64(len(keys)) + columns, return_index=True)[1]
         self.keys = list(keys)
         self.sources = csr_array((rows[first] + 1, (resources[first], columns[first])), shape=(graph.size, len(keys)))
@@ -73,7 +77,7 @@ class Descriptions(Excerpt):
 def asked_descriptions(graph: Snapshot) -> Descriptions:
     """Of the things whose types are sought."""
     new = newcomers(graph)
-    return Descriptions(new, reads_iris=False) if new else graph.derive(Descriptions)
+    return Descriptions(new, only=new.asked) if new else graph.derive(Descriptions)
 
 
 def _unlabelled(graph: Snapshot, triples: Triples) -> Ids:
@@ -101,8 +105,8 @@ def _in_literals(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> 
     return np.array([triples[rows, 0], columns, rows], np.int32)
 
 
-def _in_links(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Iterator[Ids]:
-    """Likewise. A link's far end counts only if it recurs: most do not, and they would be most of the keys."""
+def _in_links(graph: Snapshot, triples: Triples, keys: Mapping[str, int], fewest: int) -> Iterator[Ids]:
+    """Likewise. A link's far end counts if it occurs `fewest` times: lone ones would be most of the keys."""
     rows = np.flatnonzero((triples[:, 2] < graph.size) & (triples[:, 2] != ANY))
     s, p, o = triples[rows].T.astype(np.int64)
     for kind, own in (("has", s), ("of", o)):
@@ -111,7 +115,7 @@ def _in_links(graph: Snapshot, triples: Triples, keys: Mapping[str, int]) -> Ite
         yield np.array([own, columns[place], rows], np.int32)
     for kind, own, far in (("to", s, o), ("from", o, s)):
         codes, place, counts = np.unique(p * graph.size + far, return_inverse=True, return_counts=True)
-        recurs = counts > 1
+        recurs = counts >= fewest
         pairs = (divmod(code, graph.size) for code in codes[recurs].tolist())
         columns = np.zeros(len(codes), np.int32)
         columns[recurs] = [keys[f"{kind} {predicate} {end}"] for predicate, end in pairs]

@@ -29,6 +29,13 @@ class Roles:
         played = indicator(edges[edge, 0], role, (size, len(keys)))
         return cls(played, steps.astype(np.int32), far_classes.astype(np.int32))
 
+    def played_in(self, other: Self) -> csr_array:
+        """The other's resources × these roles."""
+        width = self.played.shape[0]
+        own, theirs = (roles.steps.astype(np.int64) * width + roles.classes for roles in (self, other))
+        _, columns, their_columns = np.intersect1d(own, theirs, assume_unique=True, return_indices=True)
+        return other.played @ indicator(their_columns, columns, (len(theirs), len(own)))
+
 
 def main_classes(graph: Snapshot, sizes: Floats) -> csr_array:
     """Where things have many narrowest classes, the largest tell the most for the least work."""

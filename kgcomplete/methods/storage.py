@@ -1,6 +1,7 @@
 """Trained models as plain arrays, so that opening a store never runs code from it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
@@ -12,42 +13,61 @@ from kgcomplete.model.inference import Arrays
 
 T = TypeVar("T")
 
+_NUMBER = "$number"
 
-def pack(model: object, prefix: str) -> Arrays:
-    """A dataclass whose fields are arrays, sparse matrices, JSON values, and such dataclasses, optional or in lists."""
+
+def pack(models: Mapping[str, object]) -> Arrays:
+    """Dataclasses whose fields are arrays, sparse matrices, JSON values, and such dataclasses, optional or in lists.
+
+    A dataclass that several of them hold is stored once.
+    """
     arrays: Arrays = {}
+    numbers: dict[int, int] = {}
 
     def describe(value: Any) -> Any:
         if is_dataclass(value):
-            return {field.name: getattr(value, field.name) for field in fields(value)}
+            if id(value) in numbers:
+                return {_NUMBER: numbers[id(value)]}
+            numbers[id(value)] = len(numbers)
+            return {_NUMBER: numbers[id(value)]} | {field.name: getattr(value, field.name) for field in fields(value)}
         if isinstance(value, csr_array):
             return {"$sparse": (value.data, value.indices, value.indptr), "shape": value.shape}
         if isinstance(value, np.generic):
             return value.item()
-        name = f"{prefix}.{len(arrays)}"
+        name = f"array.{len(arrays)}"
         arrays[name] = np.asarray(value)
         return {"$array": name}
 
-    outline = json.dumps(model, default=describe)
-    return arrays | {prefix: np.frombuffer(outline.encode(), np.uint8)}
+    for name, model in models.items():
+        arrays[name] = np.frombuffer(json.dumps(model, default=describe).encode(), np.uint8)
+    return arrays
 
 
-def unpack(kind: type[T], arrays: Arrays, prefix: str) -> T:
-    def restore(value: dict[str, Any]) -> Any:
+class Unpacker:
+    """Gives the models back, if they are asked for in the order in which they were packed."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._by_number: dict[int, Any] = {}
+
+    def __call__(self, kind: type[T], name: str) -> T:
+        model: T = self._typed(kind, json.loads(self._arrays[name].tobytes(), object_hook=self._restored))
+        return model
+
+    def _restored(self, value: dict[str, Any]) -> Any:
         if "$sparse" in value:
             return csr_array(tuple(value["$sparse"]), shape=tuple(value["shape"]))
-        return arrays[value["$array"]] if "$array" in value else value
+        return self._arrays[value["$array"]] if "$array" in value else value
 
-    model: T = _typed(kind, json.loads(arrays[prefix].tobytes(), object_hook=restore))
-    return model
-
-
-def _typed(kind: Any, value: Any) -> Any:
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind)
-        return kind(**{name: _typed(hints[name], part) for name, part in value.items()})
-    if get_origin(kind) is UnionType and value is not None:
-        return _typed(get_args(kind)[0], value)
-    if get_origin(kind) in (list, tuple) and is_dataclass(get_args(kind)[0]):
-        return get_origin(kind)(_typed(get_args(kind)[0], part) for part in value)
-    return value
+    def _typed(self, kind: Any, value: Any) -> Any:
+        if isinstance(kind, type) and is_dataclass(kind):
+            number = value.pop(_NUMBER)
+            if number not in self._by_number:
+                hints = get_type_hints(kind)
+                self._by_number[number] = kind(**{name: self._typed(hints[name], part) for name, part in value.items()})
+            return self._by_number[number]
+        if get_origin(kind) is UnionType and value is not None:
+            return self._typed(get_args(kind)[0], value)
+        if get_origin(kind) in (list, tuple) and is_dataclass(get_args(kind)[0]):
+            return get_origin(kind)(self._typed(get_args(kind)[0], part) for part in value)
+        return value

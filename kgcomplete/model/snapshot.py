@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array
@@ -13,7 +14,7 @@ from kgcomplete.model.errors import LimitError
 from kgcomplete.model.matrices import TooManyReachedError, indicator, ones_where, transitive_closure
 from kgcomplete.model.memo import Derivable, Memo
 from kgcomplete.model.settings import Settings
-from kgcomplete.model.terms import Term, is_iri, local_name, text_of
+from kgcomplete.model.terms import Term, is_iri, language_of, local_name, text_of
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
 from kgcomplete.model.wikidata import as_labelled
 
@@ -148,16 +149,16 @@ class Snapshot(Derivable):
 
     def in_best_language(self, attributes: Triples) -> Triples:
         """Of each subject's values for a property, those in the best language: a preferred one, none, the commonest."""
-        tags, tag_of = self.terms.languages
-        attributes = distinct(attributes[tag_of[attributes[:, 2]] != ANY])
-        used = tag_of[attributes[:, 2]]
-        uses = Counter(dict(zip(tags, np.bincount(used, minlength=len(tags)).tolist(), strict=True)))
-        preferred = [tag.lower().partition("-")[0] for tag in self.settings.languages]
-        order = [*preferred, "", *(tag for tag, _ in uses.most_common())]
-        rank = np.array([order.index(tag) for tag in tags], np.int32)[used]
+        attributes = distinct(attributes)
+        names = self.terms.names
+        tags = [language_of(names[o]) if names[o][0] == '"' else None for o in attributes[:, 2].tolist()]
+        rank_of = _language_ranks(Counter(tags), self.settings.languages)
+        rank = np.fromiter(map(rank_of.get, tags, repeat(ANY)), np.int32)
+        attributes, rank = attributes[rank != ANY], rank[rank != ANY]
         first = np.diff(attributes[:, :2], axis=0, prepend=-1).any(axis=1)
         best = np.minimum.reduceat(rank, np.flatnonzero(first))
-        return attributes.compress(rank == best[first.cumsum() - 1], axis=0)
+        is_best: Mask = rank == best[first.cumsum() - 1]
+        return attributes[is_best]
 
     def matrix(self, triples: Triples) -> csr_array:
         """A one from each subject to its object."""
@@ -245,3 +246,13 @@ def label_of(terms: Terms, labels: dict[int, str], id: int) -> str:
         label = labels.get(id) or labels.get(terms.id(as_labelled(term)))
         return label or local_name(term).replace("_", " ")
     return text_of(term) if term[0] == '"' else labels.get(id, term)
+
+
+def _language_ranks(uses: Counter[str | None], preferred: Iterable[str]) -> dict[str | None, int]:
+    """By tag, where en-GB counts as en. None stands for what is no literal, and has no rank."""
+    languages = {tag: tag.partition("-")[0] for tag in uses if tag is not None}
+    totals = Counter(dict.fromkeys(sorted(languages.values()), 0))
+    for tag, language in languages.items():
+        totals[language] += uses[tag]
+    order = [*(tag.lower().partition("-")[0] for tag in preferred), "", *(tag for tag, _ in totals.most_common())]
+    return {tag: order.index(language) for tag, language in languages.items()}

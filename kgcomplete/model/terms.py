@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 Term: TypeAlias = str
 Triple: TypeAlias = tuple[Term, Term, Term]
+Question: TypeAlias = tuple[Term | None, Term, Term | None]  # None is what is asked for.
 
 
 def is_iri(term: Term) -> bool:

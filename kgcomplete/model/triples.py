@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kgcomplete.model.errors import LimitError
-from kgcomplete.model.terms import Term, Triple, is_iri, language_of
+from kgcomplete.model.terms import Term, Triple, is_iri
 from kgcomplete.model.vocabulary import CONCLUDED
 
 Ids: TypeAlias = NDArray[np.int32]
@@ -55,15 +55,9 @@ class Terms:
 
     @cached_property
     def is_iri(self) -> Mask:
-        return np.fromiter(map(is_iri, self.names), bool, len(self.names))
-
-    @cached_property
-    def languages(self) -> tuple[list[str], Ids]:
-        """The languages of the literals, sorted and with "" for none, and each term's place among them or ANY."""
-        found = [language_of(name).partition("-")[0] if name[0] == '"' else None for name in self.names]
-        tags = sorted(tag for tag in set(found) if tag is not None)
-        places = {None: ANY} | {tag: place for place, tag in enumerate(tags)}
-        return tags, np.array([places[tag] for tag in found], np.int32)
+        iris = np.zeros(len(self.names), bool)
+        iris[: self.resources] = np.fromiter(map(is_iri, self.names), bool, self.resources)
+        return iris
 
     @cached_property
     def _alphabetical(self) -> Ids:

@@ -64,7 +64,7 @@ class Store:
             pin.close()
             raise
         if earlier := self._current:
-            generation.take_over_snapshot(earlier)
+            generation.take_over(earlier)
         weakref.finalize(generation, _leave, pin, self.path)
         return generation
 

@@ -19,15 +19,18 @@ from kgcomplete.store.generation import Generation
 from kgcomplete.store.guesses import Guesses
 from kgcomplete.store.manifest import (
     DERIVED,
+    GRAPH,
     LEARNED,
     MANIFEST,
     REVIEWS,
     SOURCES,
+    TERMS,
     Manifest,
     Source,
     dump_review,
     guesses_file,
     model_file,
+    training_files,
 )
 from kgcomplete.store.migration import migrate_sources, migrated
 from kgcomplete.store.places import places_of
@@ -143,15 +146,18 @@ class Draft:
                 raise StoreError(f"The store's copy of {name} is damaged. Load it again, or unload it.")
 
     def add_run(self, run: Run, guesses: Guesses, model: Arrays) -> None:
+        self.drop_learned(run.task)
         self.save_guesses(run.task, guesses)
-        (self.folder / model_file(run.task)).unlink(missing_ok=True)
         arrays.save(self.folder / model_file(run.task), model)
+        if self.trained_on:
+            for name, kept in zip((TERMS, GRAPH), training_files(run.task), strict=True):
+                hard_link(self.trained_on.folder / name, self.folder / kept)
         self.manifest.runs[run.task] = run
         self._learned_anew = True
 
     def drop_learned(self, task: str) -> None:
         """The run is then lost, as if to damage, until it is trained again."""
-        for name in (guesses_file(task), model_file(task)):
+        for name in (guesses_file(task), model_file(task), *training_files(task)):
             (self.folder / name).unlink(missing_ok=True)
 
     def save_guesses(self, task: str, guesses: Guesses) -> None:

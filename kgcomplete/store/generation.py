@@ -13,6 +13,7 @@ from pyoxigraph import Store as Database
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays, Review, Run, standing
 from kgcomplete.model.memo import Memo
+from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import ASSERTED, PREFIXES
@@ -47,6 +48,8 @@ class Generation:
         self.prefixes |= PREFIXES
         self.inferences = InferenceTable(folder / files.INFERENCES, folder / files.CHANGED_INFERENCES)
         self._derived = Memo()
+        #: For what depends on the runs alone, such as their loaded models.
+        self.of_runs = Memo()
 
     @property
     def outdated(self) -> str | None:
@@ -77,10 +80,12 @@ class Generation:
         """`compute(self)`, remembered. What depends on the facts alone is derived from the `snapshot`."""
         return self._derived.get(compute, self)
 
-    def take_over_snapshot(self, earlier: "Generation") -> None:
-        """After a write that changed neither the facts nor the models, such as a rejection, the graph stays loaded."""
-        same = (self.manifest.deduction, self.runs) == (earlier.manifest.deduction, earlier.runs)
-        if same and self.manifest.deduction and "snapshot" in vars(earlier):
+    def take_over(self, earlier: "Generation") -> None:
+        """The models stay loaded until they are learned again. After a rejection, say, so does the graph."""
+        if (self.runs, self.lost_runs) != (earlier.runs, earlier.lost_runs):
+            return
+        self.of_runs = earlier.of_runs
+        if self.manifest.deduction == earlier.manifest.deduction != "" and "snapshot" in vars(earlier):
             self.snapshot = earlier.snapshot
 
     @cached_property
@@ -118,20 +123,33 @@ class Generation:
     @cached_property
     def terms(self) -> list[Term]:
         """The names of `snapshot.terms`, without loading the rest."""
-        with self._reading(files.TERMS) as path:
-            return path.read_bytes().decode().split("\n")
+        return self._lines(files.TERMS)
 
     @cached_property
     def snapshot(self) -> "Snapshot":
         return self.derive(Generation._load_snapshot)
 
     def _load_snapshot(self) -> "Snapshot":
+        return self._graph(self.terms, files.GRAPH, self.settings)
+
+    def training_graph(self, task: str) -> "Snapshot | None":
+        """The graph as it was when the task was learned, if the store has it."""
+        terms, graph = files.training_files(task)
+        if not self.manifest.files.keys() >= {terms, graph}:
+            return None
+        return self._graph(self._lines(terms), graph, self.runs[task].settings)
+
+    def _lines(self, name: str) -> list[str]:
+        with self._reading(name) as path:
+            return path.read_bytes().decode().split("\n")
+
+    def _graph(self, names: list[Term], file: str, settings: Settings) -> "Snapshot":
         from kgcomplete.model.snapshot import Snapshot
         from kgcomplete.model.triples import Terms
 
-        saved = self.arrays(files.GRAPH)
-        terms = Terms(self.terms, int(saved["resources"]))
-        return Snapshot(terms, saved["asserted"], saved["entailed"], self.settings, saved["background"])
+        saved = self.arrays(file)
+        terms = Terms(names, int(saved["resources"]))
+        return Snapshot(terms, saved["asserted"], saved["entailed"], settings, saved["background"])
 
     @cached_property
     def conditionals(self) -> tuple["Conditional", ...]:

@@ -32,6 +32,11 @@ def guesses_file(task: str) -> str:
     return f"{LEARNED}/{task}.guesses.npz"
 
 
+def training_files(task: str) -> tuple[str, str]:
+    """`TERMS` and `GRAPH` as they were when the task was learned."""
+    return f"{LEARNED}/{task}.terms.txt", f"{LEARNED}/{task}.graph.npz"
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """A loaded document. Its files are named after its digest."""

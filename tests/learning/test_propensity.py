@@ -10,7 +10,7 @@ from kgcomplete.learning.classifier import Classifier, Labelled
 from kgcomplete.learning.propensity import true_if_unstated
 from kgcomplete.learning.scaling import Scaling
 from kgcomplete.methods.candidates import Situations
-from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.storage import Unpacker, pack
 from kgcomplete.methods.task import Plan
 from kgcomplete.model.triples import ANY, stack
 
@@ -49,7 +49,7 @@ def simulate(missing, count=60_000):
 )
 def test_the_missing_shares_are_recovered_and_confidence_is_truthful(missing):
     rows, true = simulate(missing)
-    classifier = unpack(Classifier, pack(Classifier.fit(PLAN, rows, 3, 0), "model"), "model")
+    classifier = Unpacker(pack({"model": Classifier.fit(PLAN, rows, 3, 0)}))(Classifier, "model")
     situations, propensity = rows.situations, classifier.propensity
     assert np.abs(propensity.missing(situations) - missing(situations.part, situations.described)).mean() < 0.04
     confidence = true_if_unstated(

@@ -9,7 +9,7 @@ import kgcomplete
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.methods import GUESSING_TASKS, method_class, methods_of
-from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.storage import Unpacker, pack
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import ANY, Terms, TripleSet, distinct
@@ -68,7 +68,7 @@ def test_signals_do_not_depend_on_what_else_is_scored(case, graph):
 
 def test_training_is_repeatable_and_survives_storage(case, graph):
     _, method, triples, options = case
-    again = unpack(type(method), pack(type(method).fit(replace(graph), options), "model"), "model")
+    again = Unpacker(pack({"model": type(method).fit(replace(graph), options)}))(type(method), "model")
     np.testing.assert_allclose(
         again.signal_matrix(replace(graph), triples), method.signal_matrix(graph, triples), rtol=1e-5, atol=1e-6
     )

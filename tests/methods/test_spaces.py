@@ -14,7 +14,7 @@ from kgcomplete.methods.spaces.descent import descend, signals
 from kgcomplete.methods.spaces.geometry import fit_spaces
 from kgcomplete.methods.spaces.induction import Induction
 from kgcomplete.methods.spaces.student import Student
-from kgcomplete.methods.storage import pack, unpack
+from kgcomplete.methods.storage import Unpacker, pack
 from kgcomplete.methods.types.spaces import Spaces
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import ANY, stack
@@ -153,7 +153,7 @@ def test_a_stored_model_places_a_thing_loaded_later(animals, model, kb, tmp_path
     )
     kb.load(*FILES, tmp_path / "new.ttl")
     later = kb.generation.snapshot.renumbered(animals.terms.names[: animals.size])
-    stored = unpack(Spaces, pack(model, "spaces"), "spaces")
+    stored = Unpacker(pack({"spaces": model}))(Spaces, "spaces")
     question = stack(later.terms.id(ex("sambar")), later.terms.id(TYPE), ANY)
     assert {"Deer", "Herbivore"} <= set(map(later.label, stored.propose(later, question, 5)[:, 2]))
 

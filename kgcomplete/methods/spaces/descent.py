@@ -25,7 +25,7 @@ def grouped(keys: Ids) -> Iterator[tuple[int, Ids]]:
 
 def descend(induction: Induction, points: Ids, top: int) -> tuple[Ids, Ids]:
     """The likeliest new classes of each point, as places in `points` and classes."""
-    known = induction.members[points].T.tocsr()
+    known = induction.asked_members[points].T.tocsr()
     vectors = induction.asked[points]
     no_rows = points[:0]
     no_chances = np.empty(0, np.float32)
@@ -69,7 +69,7 @@ def members_of(induction: Induction, concept: int, top: int) -> Ids:
 
 def signals(induction: Induction, points: Ids, classes: Ids) -> Signals:
     """For each point and class. The descent takes a step for each class down to it that the point is not known in."""
-    known = induction.members
+    known = induction.asked_members
     asked = indicator(points, classes, known.shape)
     steps = ones_where(asked + ones_where(ones_where(asked @ induction.lineage) - known)).tocoo()
     of_steps = _step_signals(induction, steps.row, steps.col)
@@ -106,7 +106,7 @@ def _step_signals(induction: Induction, points: Ids, classes: Ids) -> Signals:
         "share of the parent": induction.shares[classes],
         "size": induction.sizes[classes] / max(induction.members.nnz, 1),
         "siblings that it is in": entries(induction.known_children, points, induction.parents[classes] + 1),
-        "classes that it is in": np.diff(induction.members.indptr)[points],
+        "classes that it is in": np.diff(induction.asked_members.indptr)[points],
     }
     return {
         "log chance": log_chance,

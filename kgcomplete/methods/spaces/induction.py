@@ -70,7 +70,7 @@ class Induction:
     def __init__(self, spaces: list[Space], vectors: csr_array, members: csr_array, ancestors: csr_array) -> None:
         members = _in_largest_classes(members)
         self.spaces, self.vectors, self.members = spaces, vectors, members
-        self.asked = vectors  # Of the points that are to be placed.
+        self.asked, self.asked_members = vectors, members  # Of the points that are to be placed.
         self._instances = members.T.tocsr()
         self._overlap = self._instances @ members
         self._in_spaces = self._overlap[:, [space.type for space in spaces[1:]]].toarray()
@@ -83,17 +83,21 @@ class Induction:
         self.lineage = transitive_closure(indicator(children, self.parents[children], ancestors.shape))
         inhabited = np.flatnonzero(self.sizes[:-1]).astype(np.int32)
         self._children = indicator(self.parents[inhabited] + 1, inhabited, (len(self.sizes), len(self.parents)))
-        #: Points × (EVERYTHING, and then each class): how many of its children the point is in.
-        self.known_children = (members @ self._children.T).sorted_indices()
+        self.known_children = self._known_children()
         #: The classes that have children, each before its own.
         self.downwards = sorted(set(self.parents[self.sizes[:-1] > 0].tolist()), key=lambda c: (-self.sizes[c], c))
         self._levels: dict[int, Contrast] = {}
 
-    def asked_about(self, vectors: csr_array) -> Self:
+    def asked_about(self, vectors: csr_array, members: csr_array) -> Self:
         """The same classes, for points that may not be among their members."""
         other = copy(self)
-        other.asked = vectors
+        other.asked, other.asked_members = vectors, ones_where(scale_columns(members, self.sizes[:-1] > 0))
+        other.known_children = other._known_children()
         return other
+
+    def _known_children(self) -> csr_array:
+        """Asked points × (EVERYTHING, and then each class): how many of its children the point is in."""
+        return (self.asked_members @ self._children.T).sorted_indices()
 
     def _choose_parents(self, ancestors: csr_array) -> Ids:
         """Each class's smallest ancestor with more members, or else the smallest class that covers most of it."""

@@ -67,7 +67,7 @@ def profile(
     if not induction.sizes[kind]:
         return None
     level = induction.level(induction.parents[kind])
-    located = level.space.locate(induction.vectors[[point]])
+    located = level.space.locate(induction.asked[[point]])
     place = np.searchsorted(level.classes, kind)
     inner = level.inner
     outer = level.outer
@@ -86,7 +86,7 @@ def profile(
 def _nearest_known(induction: Induction, points: Ids, classes: Ids) -> Ids:
     """The first class above each that its point is known to be in."""
     wider = induction.parents[classes]
-    while (unknown := (wider != EVERYTHING) & (entries(induction.members, points, wider) == 0)).any():
+    while (unknown := (wider != EVERYTHING) & (entries(induction.asked_members, points, wider) == 0)).any():
         wider[unknown] = induction.parents[wider[unknown]]
     return wider
 

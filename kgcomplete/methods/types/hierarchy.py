@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import per_subject, subjects
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.types.reasons import from_own_class
 from kgcomplete.methods.types.votes import Ballot, Voting, nearest_parent
@@ -21,18 +23,22 @@ class Hierarchy(Voting):
     floor = 0.2
     last_resort = True
 
+    @per_subject
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
+        return {"share of a narrowest class": Ballot(subjects(graph).own_types, graph.derive(self._votes), growth=0)}
+
+    def _votes(self, graph: Snapshot) -> csr_array:
         size = graph.class_sizes
         children = strongest(scale_columns(graph.parents.T.tocsr(), size), _MOST_CHILDREN)
-        children = scale_rows(children, 1 / (size + 1))
-        return {"share of a narrowest class": Ballot(graph.own_types, children[:, self.classes], growth=0)}
+        return scale_rows(children, 1 / (size + 1))[:, self.classes]
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
         thing, _, kind = triples.T
-        size, own = graph.class_sizes, graph.own_types
+        asked = subjects(graph)
+        size, own = graph.class_sizes, asked.own_types
         parent = graph.derive(nearest_parent)[kind]
-        often_narrowest, narrowest_of_members, links = graph.derive(_statistics)
-        above, known = graph.ancestors[kind], graph.types[thing]
+        often_narrowest, narrowest_of_members = graph.derive(_statistics)
+        above, known = graph.ancestors[kind], asked.types[thing]
         reached = above.multiply(known).sum(axis=1)
         refined = above.multiply(own[thing])
         return {
@@ -48,16 +54,19 @@ class Hierarchy(Voting):
             "how often all its narrowest are": own[thing] @ often_narrowest,
             "how often the class is narrowest": often_narrowest[kind],
             "narrowest classes of its members": narrowest_of_members[kind] / self.density,
-            "links": links[thing],
+            "links": asked.derive(_link_counts)[thing],
         }
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         return from_own_class(graph, thing, voters[0], kind)
 
 
-def _statistics(graph: Snapshot) -> tuple[Floats, Floats, Floats]:
-    """By class, how often it is a member's narrowest, and how many narrowest such members have. By thing, its links."""
+def _statistics(graph: Snapshot) -> tuple[Floats, Floats]:
+    """By class, how often it is a member's narrowest, and how many narrowest such members have."""
     own = graph.own_types
     direct = own.sum(axis=0)
-    links = np.bincount(graph.links[:, ::2].ravel(), minlength=graph.size).astype(np.float32)
-    return direct / (graph.class_sizes + 1), own.T @ np.diff(own.indptr) / (direct + 0.01), links
+    return direct / (graph.class_sizes + 1), own.T @ np.diff(own.indptr) / (direct + 0.01)
+
+
+def _link_counts(graph: Snapshot) -> Floats:
+    return np.bincount(graph.links[:, ::2].ravel(), minlength=graph.size).astype(np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.methods.arrivals import per_subject
+from kgcomplete.methods.arrivals import per_subject, subjects
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.features import Features
@@ -64,7 +64,7 @@ class Linear(Voting):
     @per_subject
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
         observed = self.features.matrix(graph.derive(asked_descriptions))[:, self.chosen]
-        known = graph.derive(self._common_types)
+        known = subjects(graph).derive(self._common_types)
         return {
             "from features": Ballot(observed, self.weights),
             "from features and classes": Ballot(hstack([observed, known], format="csr"), self._joint_weights),

@@ -16,7 +16,7 @@ from kgcomplete.methods.types.votes import Ballot, Voting, density, inhabited, i
 from kgcomplete.model.matrices import at_least, mean_rows, scale_columns, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Triples
+from kgcomplete.model.triples import Ids, Triples
 from kgcomplete.model.wording import listing
 
 _NEIGHBOURS = 40
@@ -47,14 +47,15 @@ class NearestNeighbours(Voting):
 
     def _nearest(self, graph: Snapshot) -> csr_array:
         """Those that were stored, and then those of the resources that came later."""
+        asked, known = graph.derive(asked_descriptions), graph.derive(Descriptions)
+        if new := newcomers(graph):
+            return _nearest(self.features, asked, known, new.asked)
         trained = self.similar.shape[0]
-        stored = csr_array((trained, graph.size), dtype=np.float32)
-        if not newcomers(graph):
-            stored = csr_array((self.similar.data, self.similar.indices, self.similar.indptr), stored.shape)
+        starts = np.pad(self.similar.indptr, (0, graph.size - trained), "edge")
+        stored = csr_array((self.similar.data, self.similar.indices, starts), (graph.size, graph.size))
         if graph.size == trained:
             return stored
-        later = _nearest(self.features, graph.derive(asked_descriptions), graph.derive(Descriptions), trained)
-        return vstack([stored, later], format="csr")
+        return stored + _nearest(self.features, asked, known, np.arange(trained, graph.size, dtype=np.int32))
 
     def reason(self, graph: Snapshot, thing: int, kind: int, voters: list[int]) -> Reason:
         text = f"Resembles {listing(map(graph.label, voters))}, known to be in {graph.label(kind)}."
@@ -65,18 +66,22 @@ class NearestNeighbours(Voting):
 
 
 def _all_nearest(descriptions: Descriptions) -> csr_array:
-    return _nearest(Features.of(descriptions), descriptions, descriptions, 0)
+    everything = np.arange(descriptions.size, dtype=np.int32)
+    return _nearest(Features.of(descriptions), descriptions, descriptions, everything)
 
 
-def _nearest(features: Features, asked: Descriptions, known: Descriptions, start: int) -> csr_array:
-    """For the rows from `start` on. Searching only the strongest entries keeps the time linear in the rows."""
+def _nearest(features: Features, asked: Descriptions, known: Descriptions, things: Ids) -> csr_array:
+    """With rows for these things, which are sorted. Searching only the strongest entries keeps the time linear."""
     vectors = features.matrix(asked)
     others = features.matrix(known)
     index = features.strongest_holders(known)
     parts = []
-    for first in range(start, vectors.shape[0], _CHUNK):
-        near = strongest(strongest(vectors[first : first + _CHUNK], _FEATURES_A_THING) @ index, _NEIGHBOURS + 1)
-        rows = first + near.tocoo().row
+    for start in range(0, len(things), _CHUNK):
+        chunk = things[start : start + _CHUNK]
+        near = strongest(strongest(vectors[chunk], _FEATURES_A_THING) @ index, _NEIGHBOURS + 1)
+        rows = chunk[near.tocoo().row]
         near.data = vectors[rows].multiply(others[near.indices]).sum(axis=1) * (rows != near.indices)
         parts.append(near)
-    return vstack(parts, format="csr", dtype=np.float32)
+    found = vstack(parts, format="csr", dtype=np.float32)
+    starts = found.indptr[np.searchsorted(things, np.arange(asked.size + 1))]
+    return csr_array((found.data, found.indices, starts), (asked.size, known.size))

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from kgcomplete.methods.arrivals import subjects
 from kgcomplete.methods.base import Reason
 from kgcomplete.methods.descriptions import Descriptions
 from kgcomplete.methods.features import Features
@@ -21,7 +22,7 @@ def speaks_for(graph: Snapshot, features: Features, feature: int, thing: int, ki
 
     A feature must set the class apart within the nearest wider class that the thing is known to be in.
     """
-    known = row_of(graph.types, thing).tolist()
+    known = row_of(subjects(graph).types, thing).tolist()
     parents = graph.derive(nearest_parent)
     wider = int(parents[kind])
     while wider != ANY and wider not in known:

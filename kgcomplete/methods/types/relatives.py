@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from kgcomplete.methods.arrivals import newcomers, per_subject
+from kgcomplete.methods.arrivals import newcomers, per_subject, subjects
 from kgcomplete.methods.base import Reason, Signals
 from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.expectations import Expectations, usual_traits
@@ -24,15 +24,21 @@ class Relatives(Voting):
 
     floor = 0.3**4
 
+    @per_subject
     def ballots(self, graph: Snapshot) -> dict[str, Ballot]:
-        played = graph.derive(_roles).played
-        links = graph.matrix(graph.links)
-        votes = shares(graph, played, self.classes, 0.1)
+        asked = subjects(graph)
+        played = graph.derive(_played_by_asked)
+        links = asked.matrix(asked.links)
+        votes, surest = graph.derive(self._votes)
         return {
-            "surest roles": Ballot(played, votes.power(4), growth=4),
+            "surest roles": Ballot(played, surest, growth=4),
             "mean role": Ballot(mean_rows(played), votes),
-            "share of linked things": Ballot(mean_rows(ones_where(links + links.T)), graph.types[:, self.classes]),
+            "share of linked things": Ballot(mean_rows(ones_where(links + links.T)), asked.derive(self._known)),
         }
+
+    def _votes(self, graph: Snapshot) -> tuple[csr_array, csr_array]:
+        votes = shares(graph, graph.derive(_roles).played, self.classes, 0.1)
+        return votes, votes.power(4)
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
         unmet = graph.derive(_expected_of_asked).unmet(triples[:, 2], triples[:, 0])
@@ -44,9 +50,10 @@ class Relatives(Voting):
         relation, backwards = divmod(int(roles.steps[role]), 2)
         far_class = int(roles.classes[role])
         near_end, far_end = (2, 0) if backwards else (0, 2)
-        links = graph.links[row_of(graph.derive(_links_by_thing), thing)]
+        asked = subjects(graph)
+        links = asked.links[row_of(asked.derive(_links_by_thing), thing)]
         links = links[(links[:, 1] == relation) & (links[:, near_end] == thing)].tolist()
-        s, p, o = next(link for link in links if far_class in row_of(graph.types, link[far_end]))
+        s, p, o = next(link for link in links if far_class in row_of(asked.types, link[far_end]))
         other = s if backwards else o
         fact = f"Is the '{graph.label(p)}' of" if backwards else f"Its '{graph.label(p)}' is"
         peers, share = record(graph, row_of(graph.derive(_players), role), kind)
@@ -59,9 +66,8 @@ def _expected_of_asked(graph: Snapshot) -> Expectations:
     expectations = graph.derive(_expectations)
     if not newcomers(graph):
         return expectations
-    no_roles = csr_array(graph.derive(_roles).played.shape, dtype=np.float32)
     observed = Features.fit(graph).present(graph.derive(asked_descriptions))
-    return expectations.of_others(hstack([no_roles, observed], format="csr"))
+    return expectations.of_others(hstack([graph.derive(_played_by_asked), observed], format="csr"))
 
 
 def _expectations(graph: Snapshot) -> Expectations:
@@ -72,9 +78,19 @@ def _expectations(graph: Snapshot) -> Expectations:
 
 
 def _roles(graph: Snapshot) -> Roles:
-    s, p, o = graph.links.T
+    return _roles_among(graph, graph)
+
+
+@per_subject
+def _played_by_asked(graph: Snapshot) -> csr_array:
+    roles, new = graph.derive(_roles), newcomers(graph)
+    return roles.played_in(_roles_among(new, graph)) if new else roles.played
+
+
+def _roles_among(some: Snapshot, graph: Snapshot) -> Roles:
+    s, p, o = some.links.T
     edges = np.concatenate([stack(s, 2 * p, o), stack(o, 2 * p + 1, s)])
-    return Roles.of(edges, main_classes(graph, graph.own_types.sum(axis=0)))
+    return Roles.of(edges, main_classes(some, graph.own_types.sum(axis=0)))
 
 
 def _players(graph: Snapshot) -> csr_array:

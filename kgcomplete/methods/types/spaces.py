@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from kgcomplete.methods.arrivals import newcomers, per_subject
 from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
 from kgcomplete.methods.features import Features
@@ -31,14 +32,18 @@ class Spaces(Method):
             features, fit_spaces(features.matrix(graph.derive(Descriptions)), graph.types, options.seed)
         )
 
+    @per_subject
     def induction(self, graph: Snapshot) -> Induction:
-        return graph.derive(self._induction).asked_about(self.features.matrix(graph.derive(asked_descriptions)))
+        induction, new = graph.derive(self._induction), newcomers(graph)
+        if not new:
+            return induction
+        return induction.asked_about(self.features.matrix(graph.derive(asked_descriptions)), new.types)
 
     def _induction(self, graph: Snapshot) -> Induction:
         return Induction(self.spaces, self.features.matrix(graph.derive(Descriptions)), graph.types, graph.ancestors)
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
-        induction = self.induction(graph)
+        induction = graph.derive(self.induction)
         things = questions[questions[:, 2] == ANY]
         rows, classes = descend(induction, things[:, 0], top)
         proposed = [stack(things[rows, 0], things[rows, 1], classes)]
@@ -47,11 +52,11 @@ class Spaces(Method):
         return np.concatenate(proposed)
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
-        return signals(self.induction(graph), triples[:, 0], triples[:, 2])
+        return signals(graph.derive(self.induction), triples[:, 0], triples[:, 2])
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
-        return reasons(graph, self.features, self.induction(graph), triples[:, 0], triples[:, 2])
+        return reasons(graph, self.features, graph.derive(self.induction), triples[:, 0], triples[:, 2])
 
     def profile(self, graph: Snapshot, thing: int, kind: int, top: int = 6) -> Profile | None:
         """The quality dimensions that weigh most on whether the thing is of the kind. None for an empty class."""
-        return profile(graph, self.features, self.induction(graph), thing, kind, top)
+        return profile(graph, self.features, graph.derive(self.induction), thing, kind, top)

@@ -82,26 +82,28 @@ class Types(Task):
         return stack(np.flatnonzero(graph.derive(_individuals)), graph.derive(_property), ANY)
 
     def holds(self, graph: Snapshot, triples: Triples) -> Mask:
-        return entries(graph.types, triples[:, 0], triples[:, 2]) > 0
+        return entries(subjects(graph).types, triples[:, 0], triples[:, 2]) > 0
 
     def is_sensible(self, graph: Snapshot, triples: Triples) -> Mask:
         s, _, o = triples.T
-        sensible: Mask = graph.derive(_individuals)[s] & graph.guessable[o] & np.isin(o, graph.classes) & (s != o)
+        is_individual = graph.derive(_individuals)[s] & subjects(graph).derive(_individuals)[s]
+        sensible: Mask = is_individual & graph.guessable[o] & np.isin(o, graph.classes) & (s != o)
         return sensible
 
     def situations(self, graph: Snapshot, triples: Triples) -> Situations:
+        asked = subjects(graph)
         things, predicates, classes = triples.T
         questions = stack(things, predicates, ANY)
         is_open = self.answer_counts(graph, questions) == 0
-        ancestors_held = overlap(graph.ancestors, classes, graph.types, things)
+        ancestors_held = overlap(graph.ancestors, classes, asked.types, things)
         has_all_above = ancestors_held == np.diff(graph.ancestors.indptr)[classes]
         is_last_step = is_open | (has_all_above & graph.derive(_often_narrowest)[classes])
-        kind = np.where(is_last_step, graph.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
-        described = subjects(graph).derive(_statements)[things]
+        kind = np.where(is_last_step, asked.derive(_among_vague_things)[things], ELSEWHERE).astype(np.int32)
+        described = asked.derive(_statements)[things]
         return Situations(questions, is_open, self.most_answers(graph, questions), classes, kind, described)
 
     def answer_counts(self, graph: Snapshot, questions: Triples) -> Ids:
-        return class_counts(graph.own_types, questions)
+        return class_counts(subjects(graph).own_types, questions)
 
     def most_answers(self, graph: Snapshot, questions: Triples) -> Ids:
         return np.full(len(questions), graph.derive(_most_types), np.int32)

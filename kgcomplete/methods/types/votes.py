@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from kgcomplete.methods.arrivals import subjects
 from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.model.matrices import at_least, entries, in_blocks, largest, scale_rows, strongest
 from kgcomplete.model.settings import Options
@@ -75,7 +76,7 @@ class Voting(Method):
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         ballot = self._main_ballot(graph)
-        known = graph.derive(self._known)
+        known = subjects(graph).derive(self._known)
         things = questions[questions[:, 2] == ANY]
         classes = questions[self.columns(questions[:, 2]) >= 0]
         rows, columns = self._best(ballot.tally(things[:, 0]), known[things[:, 0]], top)
