@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
+from functools import partial
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -19,12 +20,12 @@ _NUMBER = "$number"
 def pack(models: Mapping[str, object]) -> Arrays:
     """Dataclasses whose fields are arrays, sparse matrices, JSON values, and such dataclasses, optional or in lists.
 
-    A dataclass that several of them hold is stored once.
+    A dataclass that several of them hold is stored once. The names of a model's arrays begin with its own.
     """
     arrays: Arrays = {}
     numbers: dict[int, int] = {}
 
-    def describe(value: Any) -> Any:
+    def describe(prefix: str, value: Any) -> Any:
         if is_dataclass(value):
             if id(value) in numbers:
                 return {_NUMBER: numbers[id(value)]}
@@ -34,12 +35,12 @@ def pack(models: Mapping[str, object]) -> Arrays:
             return {"$sparse": (value.data, value.indices, value.indptr), "shape": value.shape}
         if isinstance(value, np.generic):
             return value.item()
-        name = f"array.{len(arrays)}"
+        name = f"{prefix}.{len(arrays)}"
         arrays[name] = np.asarray(value)
         return {"$array": name}
 
     for name, model in models.items():
-        arrays[name] = np.frombuffer(json.dumps(model, default=describe).encode(), np.uint8)
+        arrays[name] = np.frombuffer(json.dumps(model, default=partial(describe, name)).encode(), np.uint8)
     return arrays
 
 

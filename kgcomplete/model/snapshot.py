@@ -157,8 +157,8 @@ class Snapshot(Derivable):
         attributes, rank = attributes[rank != ANY], rank[rank != ANY]
         first = np.diff(attributes[:, :2], axis=0, prepend=-1).any(axis=1)
         best = np.minimum.reduceat(rank, np.flatnonzero(first))
-        is_best: Mask = rank == best[first.cumsum() - 1]
-        return attributes[is_best]
+        kept: Triples = attributes[rank == best[first.cumsum() - 1]]
+        return kept
 
     def matrix(self, triples: Triples) -> csr_array:
         """A one from each subject to its object."""

@@ -12,8 +12,8 @@ from kgcomplete.methods.arrivals import Vacancies, newcomers
 from kgcomplete.methods.descriptions import Descriptions
 
 MARGAY = """
-    ex:margay a ex:Mammal ; rdfs:label "margay"@en, "Langschwanzkatze"@de ; ex:habitat ex:forest ; ex:preysOn ex:agouti ;
-        rdfs:comment "A small wild cat that hunts birds in the trees at night."@en .
+    ex:margay a ex:Mammal ; rdfs:label "margay"@en, "Langschwanzkatze"@de ; ex:habitat ex:forest ;
+        ex:preysOn ex:agouti ; rdfs:comment "A small wild cat that hunts birds in the trees at night."@en .
     ex:agouti a ex:Rodent .
 """
 
