@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import compress
 
+from kgcomplete.deduction.checkpoint import Checkpoint
 from kgcomplete.deduction.findings import check, faults, has_clashes
 from kgcomplete.deduction.guards import Guards
 from kgcomplete.deduction.phrasing import Phrasing
@@ -12,7 +13,7 @@ from kgcomplete.model.proof import ASSERTED_RULE, Proof
 from kgcomplete.model.settings import Settings
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Triple
-from kgcomplete.model.triples import Terms, Triples
+from kgcomplete.model.triples import Terms, Triples, distinct
 
 __all__ = ["check", "deduce", "faults", "grounds", "has_clashes", "prove", "sentence"]
 
@@ -25,14 +26,15 @@ def deduce(
     *,
     most: int | None = None,
     keep: bool = False,
+    earlier: Checkpoint | None = None,
 ) -> Snapshot:
     """The graph with its entailed triples, of which there may be `most`. Nothing is deduced from the background.
 
     `keep` holds on to the engine's tables, which finding clashes and proofs would otherwise build again.
     """
     background = asserted[:0] if background is None else background
-    theory = Theory(terms, asserted, most=most)
-    graph = Snapshot(terms, asserted, theory.entailed(), settings, background)
+    theory = Theory(terms, asserted, most=most, earlier=earlier)
+    graph = Snapshot(terms, asserted, distinct(theory.entailed()), settings, background)
     if keep:
         graph.remember(Theory.of, theory)
     return graph
@@ -51,8 +53,9 @@ def grounds(graph: Snapshot, triples: Sequence[Triple]) -> dict[Triple, frozense
     implied = guards.theory.holds(ids)
     if not implied.any():
         return {}
-    facts = guards.theory.pack(ids[implied])
-    proofs = Prover(graph, guards.theory).proofs(facts)
+    prover = Prover(graph, guards.theory)
+    facts = prover.theory.pack(ids[implied])
+    proofs = prover.proofs(facts)
     return {
         triple: frozenset().union(*(proof.leaves() for proof in proofs[fact]))
         for triple, fact in zip(compress(present, implied), facts.tolist(), strict=True)

@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
+import scipy  # Its submodules load on first use, and most writes need none.
 
 from kgcomplete.deduction.facts import (
     OBJECT,
@@ -186,15 +186,14 @@ def _keep_same_as_forest(table: Table) -> None:
     """Marks as shortcuts all sameAs facts but a spanning forest. Else merging k names would take k³ work."""
     span = table.spans.get(table.universe.same_as)
     if span and span.stop - span.start > _FEW_SAME_AS:
-        from scipy.sparse.csgraph import minimum_spanning_tree
-
         keys = table.keys[span]
         s, _, o = table.universe.unpack(facts_of(keys))
         step = is_step(keys)
         weights = np.minimum(s, o)[step] + 1.0  # They favour a star around the lowest id, and zero would be no edge.
         size = table.universe.count
-        forest = minimum_spanning_tree(csr_array((weights, (s[step], o[step])), (size, size)))
-        in_forest = entries(csr_array(forest + forest.T), s, o) != 0
+        edges = scipy.sparse.csr_array((weights, (s[step], o[step])), (size, size))
+        forest = scipy.sparse.csgraph.minimum_spanning_tree(edges)
+        in_forest = entries(scipy.sparse.csr_array(forest + forest.T), s, o) != 0
         table.keys[span] = np.where(in_forest, keys, as_shortcuts(keys))
 
 

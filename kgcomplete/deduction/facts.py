@@ -110,6 +110,11 @@ class Universe:
             return self.terms.id(TYPE)
         return self.terms.id(word if word[0] == "<" else term(word))
 
+    @property
+    def private_words(self) -> list[str]:
+        """The rules' own predicates, in the order of their ids."""
+        return list(self._private)
+
     def is_literal(self, ids: Any) -> Mask:
         literal: Mask = (ids >= self.terms.resources) & (ids < self.size)
         return literal

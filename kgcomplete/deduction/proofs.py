@@ -33,7 +33,7 @@ class Prover:
     def __init__(self, graph: Snapshot, theory: Theory | None = None) -> None:
         self._terms = graph.terms
         self._phrasing = graph.derive(Phrasing)
-        self.theory = theory or graph.derive(Theory.of)
+        self.theory = (theory or graph.derive(Theory.of)).from_scratch()
         rounds = self.theory.rounds
         facts = facts_of(np.concatenate([np.empty(0, np.int64), *rounds]))
         numbers = np.arange(len(rounds)).repeat([len(keys) for keys in rounds])

@@ -4,36 +4,79 @@ from functools import cached_property
 
 import numpy as np
 
+from kgcomplete.deduction.checkpoint import Checkpoint
 from kgcomplete.deduction.datatypes import tests_for
 from kgcomplete.deduction.engine import Closure
 from kgcomplete.deduction.expressions import DEFINING, Expressions
-from kgcomplete.deduction.facts import Ids, Keys, Universe, contains, facts_of, nearest, to_keys
+from kgcomplete.deduction.facts import Ids, Keys, Table, Universe, contains, facts_of, nearest, to_keys
 from kgcomplete.deduction.rules import built_in_rules, compile_rules
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Terms, Triples
 
 _REFLEXIVE = ("rdfs:subClassOf", "rdfs:subPropertyOf", "owl:equivalentClass", "owl:equivalentProperty", "owl:sameAs")
 _TRUE_OF_THING = ("rdf:type", "rdfs:subClassOf", "rdfs:domain", "rdfs:range")
+_WORTH_KEEPING = 0.1  # Concluded facts for each given one.
+
+
+def known_checkpoint(graph: Snapshot) -> Checkpoint | None:
+    """None, unless the graph was told to `remember` one."""
+    return None
 
 
 class Theory:
     """The closure of the asserted triples under the built-in rules. Get a graph's with `graph.derive(Theory.of)`."""
 
-    def __init__(self, terms: Terms, asserted: Triples, more_rules: str = "", most: int | None = None) -> None:
+    def __init__(
+        self,
+        terms: Terms,
+        asserted: Triples,
+        more_rules: str = "",
+        most: int | None = None,
+        earlier: Checkpoint | None = None,
+    ) -> None:
+        """With an `earlier` one of a part of these triples, the rules are applied only to what is new."""
         self.terms = terms
+        self._asserted = asserted
         self.universe = universe = Universe(terms)
         self.expressions = Expressions(universe, asserted)
         self._given, self._origins = self.expressions.restated()
         rules = compile_rules(built_in_rules() + more_rules, universe)
         self.clash_rules = [rule for rule in rules if not rule.conclusions]
-        self.closure = Closure(universe, [rule for rule in rules if rule.conclusions], tests_for(universe))
-        self.closure.most = min(most or self.closure.most, self.closure.most)
-        #: The keys that each round found. The first are the given ones.
-        self.rounds = [table.keys for table in self.closure.rounds(to_keys(self.pack(self._given)))]
+        rules = [rule for rule in rules if rule.conclusions]
+        given = self.pack(self._given)
+        settled = earlier.settled(universe, len(rules), given) if earlier else given[:0]
+        self.closure = Closure(universe, rules, tests_for(universe), [Table(settled, universe)] if len(settled) else [])
+        self.closure.most = min(most or self.closure.most, self.closure.most) - len(settled)
+        #: The keys that each round found. From scratch, the first are the given ones.
+        self.rounds = [table.keys for table in self.closure.rounds(to_keys(given))]
 
     @classmethod
     def of(cls, graph: Snapshot) -> "Theory":
-        return cls(graph.terms, graph.asserted)
+        return cls(graph.terms, graph.asserted, earlier=graph.derive(known_checkpoint))
+
+    def from_scratch(self) -> "Theory":
+        """Proofs are read off the rounds, and must not depend on the order in which facts were loaded."""
+        return self._again if self.closure.settled else self
+
+    @cached_property
+    def _again(self) -> "Theory":
+        return Theory(self.terms, self._asserted)
+
+    def checkpoint(self) -> Checkpoint | None:
+        """None if so little was concluded that starting again is as quick."""
+        given, concluded = self._given_and_concluded()
+        if len(concluded) <= _WORTH_KEEPING * len(given):
+            return None
+        return Checkpoint.of(self.universe, len(self.closure.rules), given, concluded)
+
+    def _given_and_concluded(self) -> tuple[Keys, Keys]:
+        none = np.empty(0, np.int64)
+        if not self.closure.settled:
+            given, *concluded = self.rounds or [none]
+            return given, np.concatenate([none, *concluded])
+        keys = np.concatenate([table.keys for table in self.closure.tables])
+        is_given = contains([Table(to_keys(np.sort(self.pack(self._given))), self.universe)], facts_of(keys))
+        return keys[is_given], keys[~is_given]
 
     def pack(self, triples: Triples) -> Keys:
         return self.universe.pack(*triples.T)
@@ -45,8 +88,7 @@ class Theory:
         return contains(self.closure.tables, self.pack(triples))
 
     def entailed(self) -> Triples:
-        concluded = facts_of(np.concatenate([np.empty(0, np.int64), *self.rounds[1:]]))
-        triples = self.unpack(concluded)
+        triples = self.unpack(facts_of(self._given_and_concluded()[1]))
         return triples[self.worth_stating(triples)]
 
     @cached_property

@@ -1,12 +1,13 @@
 """Faults of a SKOS thesaurus: cycles, two preferred labels in a language, and `related` within a hierarchy."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kgcomplete.model.matrices import entries, row_of
 from kgcomplete.model.proof import MOST_CLASHES
@@ -14,6 +15,9 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import language_of
 from kgcomplete.model.triples import IdTriple, Triples
 from kgcomplete.model.vocabulary import BROADER, RELATED, term
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 class Fault(NamedTuple):

@@ -1,29 +1,34 @@
 """Sparse matrices: relations between terms as ones, and weighted rows."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy  # Its submodules load on first use, and most writes need none.
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
 
 from kgcomplete.model.triples import Floats, Ids, Triples, stack
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _CLOSURE_BLOCKS = (200, 4000, 80_000)
 
 
 def indicator(rows: NDArray[Any], columns: NDArray[Any], shape: tuple[int, int]) -> csr_array:
-    return ones_where(csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape))
+    return ones_where(scipy.sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=shape))
 
 
 def matrix_of(cells: Mapping[tuple[int, int], float], shape: tuple[int, int]) -> csr_array:
     places = np.array(list(cells), np.int32).reshape(-1, 2).T
-    return csr_array((np.fromiter(cells.values(), np.float32), tuple(places)), shape=shape)
+    return scipy.sparse.csr_array((np.fromiter(cells.values(), np.float32), tuple(places)), shape=shape)
 
 
 def ones_where(matrix: csr_array) -> csr_array:
     """A one wherever the matrix is positive."""
-    ones = csr_array(matrix > 0, dtype=np.float32)
+    ones = scipy.sparse.csr_array(matrix > 0, dtype=np.float32)
     ones.sum_duplicates()
     return ones
 
@@ -84,7 +89,7 @@ def products(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> csr_
     if own.nnz > 100:  # scipy scans whole rows, unless it is asked for more than a tenth as many entries as there are.
         places = np.pad(places, ((0, 0), (0, max(wide.nnz // 10 + 1 - own.nnz, 0))))
     data = own.data * entries(wide, *places)[: own.nnz]
-    return csr_array((data, own.indices, own.indptr), shape=own.shape)
+    return scipy.sparse.csr_array((data, own.indices, own.indptr), shape=own.shape)
 
 
 def overlap(narrow: csr_array, rows: Ids, wide: csr_array, others: Ids) -> Floats:
@@ -137,13 +142,13 @@ def strongest(matrix: csr_array, top: int) -> csr_array:
         kept[span] = False
         kept[span][np.argpartition(-matrix.data[span], top)[:top]] = True
     starts = np.concatenate([[0], np.minimum(np.diff(matrix.indptr), top).cumsum()]).astype(matrix.indptr.dtype)
-    return csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
+    return scipy.sparse.csr_array((matrix.data[kept], matrix.indices[kept], starts), shape=matrix.shape)
 
 
 def at_least(matrix: csr_array | Floats, floor: float) -> csr_array:
     if isinstance(matrix, np.ndarray):
         places = np.divmod(np.flatnonzero(matrix >= floor), matrix.shape[1])
-        return csr_array((matrix[places], np.array(places, np.int32)), shape=matrix.shape)
+        return scipy.sparse.csr_array((matrix[places], np.array(places, np.int32)), shape=matrix.shape)
     matrix = matrix.tocsr()
     kept = _with_data(matrix, matrix.data * (matrix.data >= floor))
     kept.eliminate_zeros()
@@ -152,9 +157,10 @@ def at_least(matrix: csr_array | Floats, floor: float) -> csr_array:
 
 def in_blocks(work: Callable[[csr_array], csr_array], matrix: csr_array, rows: int = 20_000) -> csr_array:
     """Row-wise work whose intermediate results would be too large all at once."""
-    return vstack([work(matrix[start : start + rows]) for start in range(0, max(matrix.shape[0], 1), rows)], "csr")
+    blocks = [work(matrix[start : start + rows]) for start in range(0, max(matrix.shape[0], 1), rows)]
+    return scipy.sparse.vstack(blocks, "csr")
 
 
 def _with_data(matrix: csr_array, data: NDArray[Any]) -> csr_array:
     """The indices are copied, since SciPy sorts them in place whenever it likes."""
-    return csr_array((data, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
+    return scipy.sparse.csr_array((data, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)

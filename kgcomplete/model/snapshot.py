@@ -1,13 +1,16 @@
 """The graph as integer ids and sparse matrices: what all learning works on."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array, diags_array
+import scipy  # Its submodules load on first use, and most writes need none.
 
 from kgcomplete.model import vocabulary
 from kgcomplete.model.errors import LimitError
@@ -17,6 +20,9 @@ from kgcomplete.model.settings import Settings
 from kgcomplete.model.terms import Term, is_iri, language_of, local_name, text_of
 from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Terms, Triples, TripleSet, distinct
 from kgcomplete.model.wikidata import as_labelled
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MOST_ANCESTORS = 1000  # Of one class. Memory grows with their number, and so with the square of a chain's length.
 
@@ -38,7 +44,7 @@ class Snapshot(Derivable):
     def size(self) -> int:
         return self.terms.resources
 
-    def renumbered(self, first: list[Term]) -> "Snapshot":
+    def renumbered(self, first: list[Term]) -> Snapshot:
         """The same graph with `first` as its first resources: the ids that a model was trained on."""
         if first == self.terms.names[: self.size]:
             return self
@@ -176,7 +182,7 @@ class Snapshot(Derivable):
                 f"{self.terms[predicate]}. Look for a long chain or a cycle there. If that property is no hierarchy "
                 "of classes, take it out of the setting 'hierarchy-properties'."
             ) from None
-        return ones_where(closure - diags_array(closure.diagonal()))
+        return ones_where(closure - scipy.sparse.diags_array(closure.diagonal()))
 
     @cached_property
     def strict_ancestors(self) -> csr_array:

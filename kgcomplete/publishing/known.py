@@ -9,6 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from kgcomplete.deduction import deduce, has_clashes
+from kgcomplete.deduction.checkpoint import Checkpoint
+from kgcomplete.deduction.theory import Theory, known_checkpoint
 from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.inference import Review
 from kgcomplete.model.settings import Settings
@@ -16,10 +18,11 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.model.triples import Ids, Terms, Triples, distinct
 from kgcomplete.model.vocabulary import CONCLUDED_IN_SKOS
+from kgcomplete.store import arrays
 from kgcomplete.store.draft import Draft
 from kgcomplete.store.facts import save_graph
 from kgcomplete.store.generation import Generation
-from kgcomplete.store.manifest import GRAPH, TERMS, Manifest
+from kgcomplete.store.manifest import CHECKPOINT, GRAPH, TERMS, Manifest
 
 log = logging.getLogger("kgcomplete")
 
@@ -63,14 +66,17 @@ def known_graph(draft: Draft) -> Snapshot:
     unread = {source.digest: source for source in manifest.sources.values()}
     stated: list[_Statements] = []
     background: list[_Statements] = []
+    checkpoint = None
     if base:
         earlier = _Premises.of(base.manifest, base.reviews)
         if premises == earlier:
-            draft.keep(TERMS, GRAPH)
+            draft.keep(TERMS, GRAPH, CHECKPOINT)
+            base.snapshot.remember(known_checkpoint, _checkpoint(base))
             return base.snapshot
         if premises.extend(earlier):  # The previous graph stands for all its sources, however many, and is sorted.
             unread = {digest: source for digest, source in unread.items() if digest not in earlier.digests}
             stated, background = _statements_of(base)
+            checkpoint = _checkpoint(base)
     for source in unread.values():
         (background if source.background else stated).append(_Statements.of(*draft.statements(source)))
 
@@ -82,7 +88,9 @@ def known_graph(draft: Draft) -> Snapshot:
     most = _ALWAYS_ALLOWED + _ALLOWED_EACH * len(asserted) + 2 * manifest.counts.get("entailed", 0)
     background_triples = distinct(_renumbered(background, terms)[0])
     del stated, background, triples
-    graph = deduce(terms, asserted, manifest.settings, background_triples, most=most, keep=True)
+    graph = deduce(terms, asserted, manifest.settings, background_triples, most=most, keep=True, earlier=checkpoint)
+    if checkpoint := graph.derive(Theory.of).checkpoint():
+        arrays.save(draft.folder / CHECKPOINT, checkpoint.arrays)
     manifest.may_clash = has_clashes(graph)
     if manifest.may_clash:
         log.warning("The known facts contradict each other. 'kgcomplete check' shows where.")
@@ -98,6 +106,12 @@ def _statements_of(generation: Generation) -> tuple[list[_Statements], list[_Sta
     saved, names = generation.arrays(GRAPH), generation.terms
     background = [_Statements(names, saved["background"], saved["named"][:0])] if len(saved["background"]) else []
     return [_Statements(names, saved["asserted"], saved["named"])], background
+
+
+def _checkpoint(generation: Generation) -> Checkpoint | None:
+    if CHECKPOINT not in generation.manifest.files:
+        return None
+    return Checkpoint(generation.snapshot.terms, generation.arrays(CHECKPOINT))
 
 
 def _dictionary(mentions: Iterable[Iterable[Term]]) -> Terms:

@@ -87,7 +87,7 @@ def _scored_guesses(draft: Draft) -> Guesses:
     run_ids = {run.id for run in runs.values()}
     restored = [review.origin for review in draft.history if review.origin and review.restored_to in run_ids]
     scored = replace(Guesses.of(restored), keys=np.array([key_of(guess) for guess in restored], np.int64))
-    for task, guesses in draft.guesses().items():
+    for task, guesses in draft.guesses(runs).items():
         has_its_sources = draft.manifest.has_sources_of(runs[task])
         scored += guesses if has_its_sources else guesses.with_reason(WITHHELD, where=guesses.quotes_unloaded)
     return scored

@@ -48,7 +48,9 @@ def redact(draft: Draft, graph: Snapshot) -> None:
         return
     lost = NameFinder(name for source in gone for name in _lost_names(*draft.statements(source), graph))
 
-    for task, guesses in draft.guesses().items():
+    # A run that still has all its sources quotes only them.
+    bereft = [task for task, run in draft.manifest.runs.items() if not draft.manifest.has_sources_of(run)]
+    for task, guesses in draft.guesses(bereft).items():
         quoting = np.fromiter(map(lost.occur_in, guesses.reasons), bool, len(guesses))
         if quoting.any():
             draft.save_guesses(task, replace(guesses, quotes_unloaded=guesses.quotes_unloaded | quoting))

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -164,9 +164,9 @@ class Draft:
         (self.folder / guesses_file(task)).unlink(missing_ok=True)
         guesses.save(self.folder / guesses_file(task))
 
-    def guesses(self) -> dict[str, Guesses]:
+    def guesses(self, tasks: Iterable[str]) -> dict[str, Guesses]:
         """The scored guesses by task, but for those whose file was lost."""
-        paths = {task: self.folder / guesses_file(task) for task in sorted(self.manifest.runs)}
+        paths = {task: self.folder / guesses_file(task) for task in sorted(tasks)}
         return {task: Guesses.load(path, self.manifest.runs[task]) for task, path in paths.items() if path.exists()}
 
     @property

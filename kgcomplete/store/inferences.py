@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
@@ -177,13 +178,15 @@ def _insert(table: str, columns: str) -> str:
 
 def _row(guess: Inference) -> tuple[Any, ...]:
     """In the order of `_COLUMNS`."""
-    evidence = _join(guess.evidence)
+    evidence = zlib.compress(_join(guess.evidence).encode(), level=1) if guess.evidence else ""  # Half of a row.
     follows_from = _join([guess.follows_from]) if guess.follows_from else ""
     return (*guess.triple, guess.confidence, guess.task, guess.method, guess.reason, evidence, guess.run, follows_from)
 
 
-def _inference(s: Term, p: Term, o: Term, confidence: float, *texts: str) -> Inference:
+def _inference(s: Term, p: Term, o: Term, confidence: float, *texts: Any) -> Inference:
     task, method, reason, evidence, run, premise = texts
+    if isinstance(evidence, bytes):
+        evidence = zlib.decompress(evidence).decode()
     follows_from = _split(premise)[0] if premise else None
     return Inference((s, p, o), confidence, task, method, reason, _split(evidence), run, follows_from)
 
