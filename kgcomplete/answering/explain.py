@@ -126,7 +126,8 @@ def _not_guessed(generation: Generation, triple: Triple) -> Explanation:
         confidence, parts = _weigh(generation, triple)
     except RequestError as error:
         return Explanation(triple, "not guessed", str(error))
-    lowest = generation.runs[task_for(triple[1], generation.settings)].options.min_confidence
+    run = generation.runs[task_for(triple[1], generation.settings)]
+    lowest = run.report.figures.get("lowest", run.options.min_confidence)
     if confidence < lowest:
         why = f"Its confidence, {confidence:.2f}, is below the {lowest:g} that is stored."
     elif generation.outdated:

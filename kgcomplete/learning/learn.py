@@ -80,15 +80,14 @@ def learn(
     owners = ensemble.owners(graph, examples.candidates.triples[:1])
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
-    lowest = max(options.min_confidence, 0.01)
-    guesses = guess_all(predictor, graph, sampled, sample.rest, lowest)
+    guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
     model = predictor.to_arrays()
     if doubting:
         log.info("%s: looking for stated facts that are wrong", name)
         if examined := examine(predictor, graph, options):
             model |= examined.to_arrays()
     del graph, sampled
-    return Learned(report, guesses + parts.guess_others(predictor, options, lowest), model)
+    return parts.completed(Learned(report, guesses, model), predictor, options)
 
 
 def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tuple[Snapshot, Triples, Mask]:

@@ -1,9 +1,9 @@
 """The first part of a graph is the sample that confidence is learned on. Each of the others is a job of its own."""
 
 import logging
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from kgcomplete.learning.parts import Part, Partition, is_too_large
 from kgcomplete.learning.parts_task import focused
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.task import Plan, Task
-from kgcomplete.model.inference import Inference
+from kgcomplete.model.inference import Inference, Learned
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -23,6 +23,9 @@ from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
 log = logging.getLogger("kgcomplete")
+
+# Of one task. Every write holds all the guesses, and a large graph can have more weak ones than it has facts.
+_MOST_GUESSES = {"quick": 500_000, "normal": 1_000_000, "thorough": 5_000_000}
 
 
 class Parts:
@@ -41,14 +44,32 @@ class Parts:
         part = self._partition.part(0, beside=triples[:, ::2].ravel())
         return focused(self._task, part), part.graph, part.graph.terms.encode(self._graph.terms.decode(triples))
 
-    def guess_others(self, predictor: Predictor, options: Options, lowest: float) -> list[Inference]:
-        """In all parts but the sample, which `predictor` was trained on."""
+    def completed(self, sample: Learned, predictor: Predictor, options: Options) -> Learned:
+        """What was learned on the sample, with the guesses of all other parts."""
         if not (partition := self._partition) or self.count == 1:
-            return []
+            return sample
         log.info("%s: guessing in the other parts", self._task.name)
+        wanted, most = max(options.min_confidence, 0.01), _MOST_GUESSES[options.effort]
+        lowest = max(wanted, _lowest_to_keep(sample.guesses, most // self.count))
         guesser = _Guesser.like(predictor, self._task, options, lowest)
-        jobs = _Lazy(self.count - 1, lambda number: partial(guesser.guess, partition.part(1 + number)))
-        return [guess for found in run_parallel(jobs, f"{self._task.name}: parts") for guess in found]
+        jobs = [_Job(guesser, partition, number) for number in range(1, self.count)]
+        guesses = [guess for guess in sample.guesses if guess.confidence >= lowest]
+        guesses += chain.from_iterable(run_parallel(jobs, f"{self._task.name}: parts"))
+
+        summary = f"The graph was learned in {self.count:,} parts."
+        if lowest > wanted:
+            summary += f" Guesses below {lowest:.2f} are left out, to keep about {most:,} at most."
+        figures = sample.report.figures | {"parts": self.count, "lowest": lowest}
+        report = replace(sample.report, summary=f"{summary} {sample.report.summary}", figures=figures)
+        return Learned(report, guesses, sample.model)
+
+
+def _lowest_to_keep(guesses: list[Inference], most: int) -> float:
+    """The least confidence that no more than `most` of them reach. The surest are kept however many they are."""
+    if len(guesses) <= most:
+        return 0
+    descending = sorted((guess.confidence for guess in guesses), reverse=True)
+    return min(round(descending[most] + 0.01, 2), descending[0])
 
 
 @dataclass(frozen=True)
@@ -71,7 +92,10 @@ class _Guesser:
         return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest)
 
     def guess(self, part: Part) -> list[Inference]:
-        task, graph = focused(self.task, part), replace(part.graph)  # What is derived goes with this copy.
+        task, graph = (
+            focused(self.task, part),
+            replace(part.graph),
+        )  # A worker may keep the job, but not what is derived.
         if not len(task.facts(graph)):
             return []
 
@@ -86,14 +110,15 @@ class _Guesser:
 
 
 @dataclass(frozen=True)
-class _Lazy(Sequence[Callable[[], list[Inference]]]):
-    """Jobs that are made only when a worker is about to be free, so that few parts are held at once."""
+class _Job:
+    """Its part is cut only when it runs or is sent to a worker, so few are held at once and none takes the rest."""
 
-    length: int
-    make: Callable[[int], Callable[[], list[Inference]]]
+    guesser: _Guesser
+    partition: Partition
+    number: int
 
-    def __len__(self) -> int:
-        return self.length
+    def __call__(self) -> list[Inference]:
+        return self.guesser.guess(self.partition.part(self.number))
 
-    def __getitem__(self, number: Any) -> Any:
-        return self.make(range(self.length)[number])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (self.guesser.guess, self.partition.part(self.number))

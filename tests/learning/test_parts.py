@@ -6,10 +6,12 @@ import pytest
 
 import kgcomplete
 from kgcomplete.deduction import deduce
+from kgcomplete.learning import parts_guessing
+from kgcomplete.learning.learn import learn
 from kgcomplete.learning.parts import Partition, owners
 from kgcomplete.learning.parts_task import focused
 from kgcomplete.methods.tasks import task_named
-from kgcomplete.model.settings import Settings
+from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.triples import Terms
 from kgcomplete.model.vocabulary import SUBCLASS, TYPE, term
 
@@ -136,3 +138,14 @@ def test_models_from_the_sample_answer_questions_about_any_thing(workers):
     assert citizens and known(kb.generation.snapshot).isdisjoint(answer.triple for answer in citizens)
     assert {answer.triple for answer in citizens if answer.confidence > 0.5} <= missing
     assert kb.explain(iri("w7"), TYPE, iri("Job0")).confidence < 0.1
+
+
+def test_of_too_many_guesses_the_surest_are_kept(monkeypatch):
+    graph = snapshot(random_graph(0, things=1000), part_size=10_000)
+    options = Options(methods=("hierarchy", "companions"), effort="quick", min_confidence=0.01)
+    every = learn("types", graph, options).guesses
+    monkeypatch.setitem(parts_guessing._MOST_GUESSES, "quick", 50)
+    some = learn("types", graph, options)
+    lowest = some.report.figures["lowest"]
+    assert 0 < len(some.guesses) < len(every) and f"below {lowest:.2f} are left out" in some.report.summary
+    assert some.guesses == [guess for guess in every if guess.confidence >= lowest]
