@@ -13,7 +13,7 @@ from kgcomplete.methods.background import MATCHES, counterparts
 from kgcomplete.model.matrices import entries, indicator
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import ANY, Ids, Mask, Terms, Triples
+from kgcomplete.model.triples import ANY, Ids, Mask, Terms, Triples, ascending
 from kgcomplete.model.vocabulary import CONCLUDED, LABELS, PREFIXES, SAME_AS, SUBPROPERTY, term
 
 # Of the setting `part_size`. The rest is left for the outlines of all that these triples mention.
@@ -156,11 +156,11 @@ class Partition:
         is_outlined = np.zeros(len(self._terms), bool)
         is_outlined[self._terms.resources :] = True
         found, mentioned = [rows], np.concatenate([self._triples(rows).ravel(), described])
-        while len(new := _distinct(mentioned[~is_outlined[mentioned]])):
+        while len(new := ascending(mentioned[~is_outlined[mentioned]])):
             is_outlined[new] = True
             found.append(self._outline[new].indices)
             mentioned = self._triples(found[-1]).ravel()
-        return _distinct(np.concatenate(found))
+        return ascending(np.concatenate(found))
 
     def _background_of(self, described: Rows) -> Triples:
         """What it says of their counterparts, what makes those their counterparts, and the names of its objects."""
@@ -172,12 +172,6 @@ class Partition:
         kept = is_counterpart[s] | (is_counterpart[o] & np.isin(p, self._terms.ids(MATCHES)))
         is_name = np.isin(s, o[kept]) & np.isin(p, self._terms.ids(LABELS))
         return background.compress(kept | is_name, axis=0)
-
-
-def _distinct(numbers: Rows) -> Rows:
-    """Sorting is many times faster than the hashing of `np.unique`."""
-    numbers = np.sort(numbers)
-    return numbers.compress(np.diff(numbers, prepend=-1) != 0)
 
 
 def _more_varied_objects(links: Triples, size: int) -> Mask:

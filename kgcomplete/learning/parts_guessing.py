@@ -1,10 +1,11 @@
 """The first part of a graph is the sample that confidence is learned on. Each of the others is a job of its own."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
-from typing import Any
+from itertools import chain, compress
+from typing import Any, Self
 
 import numpy as np
 
@@ -26,6 +27,9 @@ log = logging.getLogger("kgcomplete")
 
 # Of one task. Every write holds all the guesses, and a large graph can have more weak ones than it has facts.
 _MOST_GUESSES = {"quick": 500_000, "normal": 1_000_000, "thorough": 5_000_000}
+_FORGONE = 0.05  # Of the guesses that could be kept. The questions that yield these are most of the work.
+
+_Kind = tuple[Term, bool]  # Of a question: its property, and whether it has no answer yet.
 
 
 class Parts:
@@ -51,9 +55,10 @@ class Parts:
         log.info("%s: guessing in the other parts", self._task.name)
         wanted, most = max(options.min_confidence, 0.01), _MOST_GUESSES[options.effort]
         lowest = max(wanted, _lowest_to_keep(sample.guesses, most // self.count))
-        guesser = _Guesser.like(predictor, self._task, options, lowest)
-        jobs = [_Job(guesser, partition, number) for number in range(1, self.count)]
         guesses = [guess for guess in sample.guesses if guess.confidence >= lowest]
+        skipped = _least_fruitful(self._task, partition.part(0), guesses) if lowest > wanted else frozenset()
+        guesser = _Guesser.like(predictor, self._task, options, lowest, skipped)
+        jobs = [_Job(guesser, partition, number) for number in range(1, self.count)]
         guesses += chain.from_iterable(run_parallel(jobs, f"{self._task.name}: parts"))
 
         summary = f"The graph was learned in {self.count:,} parts."
@@ -72,6 +77,24 @@ def _lowest_to_keep(guesses: list[Inference], most: int) -> float:
     return min(round(descending[most] + 0.01, 2), descending[0])
 
 
+def _kinds(task: Task, graph: Snapshot, questions: Triples) -> list[_Kind]:
+    is_open = task.answer_counts(graph, questions) == 0
+    return list(zip(map(graph.terms.__getitem__, questions[:, 1].tolist()), is_open.tolist(), strict=True))
+
+
+def _least_fruitful(task: Task, sample: Part, guesses: list[Inference]) -> frozenset[_Kind]:
+    """The kinds of question that are not worth asking where there are too many guesses anyway."""
+    if task.answers_are_classes:
+        return frozenset()
+    task, graph = focused(task, sample), sample.graph
+    triples = graph.terms.encode(guess.triple for guess in guesses)
+    answered = task.situations(graph, triples[(triples != ANY).all(axis=1)]).questions
+    asked, yields = Counter(_kinds(task, graph, task.questions(graph))), Counter(_kinds(task, graph, answered))
+    worst_first = sorted(asked, key=lambda kind: yields[kind] / asked[kind])
+    lost = np.cumsum([yields[kind] for kind in worst_first])
+    return frozenset(compress(worst_first, lost < _FORGONE * len(answered)))
+
+
 @dataclass(frozen=True)
 class _Guesser:
     """What a job needs of the sample. Methods know resources by heart, so each part trains its own."""
@@ -84,12 +107,13 @@ class _Guesser:
     places: dict[int, Term]  # The classes or relations that the combiner knows, by their ids in the sample.
     options: Options
     lowest: float
+    skipped: frozenset[_Kind]
 
     @classmethod
-    def like(cls, predictor: Predictor, task: Task, options: Options, lowest: float) -> "_Guesser":
+    def like(cls, predictor: Predictor, task: Task, options: Options, lowest: float, skipped: frozenset[_Kind]) -> Self:
         combiner, plan = predictor.combiner, predictor.ensemble.plan
         places = {id: predictor.resources[id] for id in (combiner.places() // task.directions).tolist()}
-        return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest)
+        return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest, skipped)
 
     def guess(self, part: Part) -> list[Inference]:
         task, graph = (
@@ -106,7 +130,9 @@ class _Guesser:
 
         ensemble = Ensemble.fit(task, self.plan, graph, self.options)
         predictor = Predictor(ensemble, self.combiner.renumbered(ids_in_part), self.owners, self.ordinary, [])
-        return guess_all(predictor, graph, None, task.questions(graph), self.lowest)
+        questions = task.questions(graph)
+        is_asked = np.array([kind not in self.skipped for kind in _kinds(task, graph, questions)], bool)
+        return guess_all(predictor, graph, None, questions[is_asked], self.lowest)
 
 
 @dataclass(frozen=True)

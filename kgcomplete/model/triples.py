@@ -169,3 +169,9 @@ def firsts(values: NDArray[np.integer]) -> Mask:
     first = np.ones(len(values), bool)
     np.not_equal(values[1:], values[:-1], out=first[1:])
     return first
+
+
+def ascending(ids: Ids) -> Ids:
+    """Sorted and without repeats. For millions, this is many times faster than `np.unique`, which hashes them."""
+    ids = np.sort(ids)
+    return ids[firsts(ids)]

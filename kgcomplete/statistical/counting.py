@@ -11,7 +11,7 @@ from kgcomplete.model.concepts import And, Concept, Nominal, Some
 from kgcomplete.model.matrices import indicator, row_of
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import Ids
+from kgcomplete.model.triples import Ids, ascending
 from kgcomplete.model.vocabulary import THING, TYPE, term
 
 _OBJECTS_OF = "<urn:kgcomplete:objects-of:"
@@ -41,12 +41,12 @@ class Population:
             links = graph.having(concept.role)
             if concept.filler != THING:
                 links = links[np.isin(links[:, 2], self.members(concept.filler))]
-            return np.unique(links[:, 0])
+            return ascending(links[:, 0])
         if isinstance(concept, Nominal):
             return graph.terms.ids([concept.individual])
         if concept.startswith(_OBJECTS_OF):
             role = concept.replace(_OBJECTS_OF, "<", 1)
-            return np.intersect1d(graph.having(role)[:, 2], self.members(THING))
+            return _intersection(ascending(graph.having(role)[:, 2]), self.members(THING))
         if concept == THING:
             return self._individuals()
         if 0 <= (class_id := graph.terms.id(concept)) < graph.size:
@@ -62,7 +62,7 @@ class Population:
         with_values = graph.attributes[~graph.built_in[graph.attributes[:, 1]], 0]
         described = np.concatenate([graph.links[:, 0], graph.links[:, 2], with_values])
         described = described[~graph.built_in[described]]
-        return np.union1d(graph.type_facts[:, 0], np.setdiff1d(described, schema))
+        return ascending(np.concatenate([graph.type_facts[:, 0], described[~np.isin(described, schema)]]))
 
     def count(self, target: Concept, given: Concept) -> Count | None:
         base = self.members(given)

@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, triu
 from kgcomplete.model.concepts import Concept, Conditional, Some, conjunction, has_value
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import is_iri
+from kgcomplete.model.triples import ascending
 from kgcomplete.model.vocabulary import THING
 from kgcomplete.statistical.counting import Population, is_class_name, objects_of
 
@@ -51,7 +52,7 @@ def _existentials(graph: Snapshot) -> Iterator[tuple[Some, int]]:
     uses |= {mirror: uses[role] for mirror, role in graph.mirrors.items()}
     for role, _ in uses.most_common(_MAX_EXISTENTIALS):
         links = graph.known.having(role)
-        subjects = len(np.unique(links[:, 0]))
+        subjects = len(ascending(links[:, 0]))
         yield Some(graph.terms[role], THING), subjects
         reached = graph.matrix(links[links[:, 2] < graph.size]) @ graph.types
         sizes = np.bincount(reached.indices, minlength=graph.size)
