@@ -56,7 +56,7 @@ def learn(
         return Learned(Report(f"Nothing guessed: when known {name} were hidden, the methods found too few of them."))
     combiner = Combiner.fit(task, plan, examples, options.seed)
 
-    log.info("%s: training on %s", name, "the whole graph" if parts.count == 1 else f"1 of {parts.count} parts")
+    log.info("%s: training on %s", name, "the whole graph" if parts.is_whole else "a sample")
     ensemble = Ensemble.fit(task, plan, graph, options, earlier)
     del earlier
 

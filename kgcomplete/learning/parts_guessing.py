@@ -38,7 +38,8 @@ class Parts:
     def __init__(self, task: Task, graph: Snapshot) -> None:
         self._task = task
         self._graph = graph
-        self._partition = Partition(replace(graph)) if is_too_large(graph) else None
+        self.is_whole = not is_too_large(graph)
+        self._partition = None if self.is_whole else Partition(replace(graph))
         self.count = self._partition.count(task.asks_about_classes) if self._partition else 1
 
     def sample(self, triples: Triples) -> tuple[Task, Snapshot, Triples]:
@@ -52,7 +53,7 @@ class Parts:
         """What was learned on the sample, with the guesses of all other parts."""
         if not (partition := self._partition) or self.count == 1:
             return sample
-        log.info("%s: guessing in the other parts", self._task.name)
+        log.info("%s: guessing in the other %d parts", self._task.name, self.count - 1)
         wanted, most = max(options.min_confidence, 0.01), _MOST_GUESSES[options.effort]
         lowest = max(wanted, _lowest_to_keep(sample.guesses, most // self.count))
         guesses = [guess for guess in sample.guesses if guess.confidence >= lowest]

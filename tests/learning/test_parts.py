@@ -149,3 +149,11 @@ def test_of_too_many_guesses_the_surest_are_kept(monkeypatch):
     lowest = some.report.figures["lowest"]
     assert 0 < len(some.guesses) < len(every) and f"below {lowest:.2f} are left out" in some.report.summary
     assert some.guesses == [guess for guess in every if guess.confidence >= lowest]
+
+
+def test_with_too_many_links_the_fruitful_questions_are_still_asked(workers, monkeypatch):
+    kb, missing = workers
+    monkeypatch.setitem(parts_guessing._MOST_GUESSES, "quick", 20)
+    learned = learn("links", kb.generation.snapshot, Options(effort="quick"))
+    guessed = {guess.triple for guess in learned.guesses}
+    assert learned.report.figures["lowest"] > 0.5 and len(guessed) > 20 and guessed <= missing
