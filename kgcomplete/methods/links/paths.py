@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -19,6 +19,7 @@ from kgcomplete.methods.links.arrays import (
     pairs,
     rule_signals,
     signals_in_batches,
+    spans,
     summed,
     totals,
     unpaired,
@@ -57,6 +58,14 @@ _EFFORTS = {
 }
 
 
+class _Bodies(NamedTuple):
+    """A row for each rule's body, and one for its reverse."""
+
+    beginnings: Array  # Sorted `pairs` of twice the head, plus one for a reverse, and the first step.
+    rules: Array
+    steps: Ids
+
+
 class _Firings(NamedTuple):
     """A row for each end that a rule reaches from a question's start."""
 
@@ -93,9 +102,9 @@ class Paths(Method):
                 bodies, costs = miner.bodies(sample, min(effort.rules, allowed), budget)
             # A start with many ends is drawn often and has many paths, so it takes more of the allowance.
             relative_fans = steps.fan[steps.slot_of_edge[facts]] * (steps.slot_count[head] / len(facts))
-            paths_so_far = np.cumsum(relative_fans[: effort.measured]) * costs.sum()
-            measured = facts[: effort.measured][paths_so_far <= 2 * effort.measured * budget]
-            records, weights = measure(steps, measured, bodies, random)
+            paths = relative_fans[: effort.measured] * costs.sum()
+            affordable = np.count_nonzero(np.cumsum(paths) <= 2 * effort.measured * budget)
+            records, weights = measure(steps, facts[:affordable], paths[:affordable], bodies, random)
             return np.full(len(bodies), head, np.int32), bodies.astype(np.int32), costs, records, weights
 
         leading = steps.link_steps[steps.is_leading(steps.link_steps)].tolist()
@@ -123,7 +132,7 @@ class Paths(Method):
         heads = np.where(backwards, steps.back[asked], asked)
 
         def propose_batch(batch: slice) -> Triples:
-            fired = self._fire(steps, starts[batch], heads[batch], backwards[batch])
+            fired = self._fire(graph, starts[batch], heads[batch], backwards[batch])
             votes = self._votes(fired.rule, fired.mass).clip(min=0) + self.confidences[fired.rule]
             scores = summed(fired.question, fired.end, votes, (len(starts[batch]), steps.size))
             return steps.best_answers(questions[batch], scores, top)
@@ -131,21 +140,25 @@ class Paths(Method):
         return in_batches(propose_batch, self._costs(steps, heads))
 
     def score(self, graph: Snapshot, triples: Triples) -> Signals:
-        return self._summarised(graph.derive(Steps), triples, self._signals)
+        return self._summarised(graph, triples, self._signals)
 
     def explain(self, graph: Snapshot, triples: Triples) -> list[Reason | None]:
         steps = graph.derive(Steps)
-        rules = self._summarised(steps, triples, self._rule_to_quote)["rule"].astype(int)
+        rules = self._summarised(graph, triples, self._rule_to_quote)["rule"].astype(int)
         fired = np.flatnonzero(rules != ANY)
         edges = self._edges(steps, triples[fired])
         rules = rules[fired]
         parts = batches(self.costs[rules] + 10)
         paths = np.concatenate([trace(steps, edges[part], self.bodies[rules[part]]) for part in parts])
-        records = {rule: self._record(steps, rule) for rule in set(rules.tolist())}
+        record_of = graph.derive(self._records)
         reasons: list[Reason | None] = [None] * len(triples)
         for row, rule, path in zip(fired.tolist(), rules.tolist(), paths.tolist(), strict=True):
-            reasons[row] = self._reason(graph, rule, path, records[rule])
+            reasons[row] = self._reason(graph, rule, path, record_of(rule))
         return reasons
+
+    def _records(self, graph: Snapshot) -> Callable[[int], RuleRecord]:
+        """Each is counted when its rule is first quoted."""
+        return cache(partial(self._record, graph.derive(Steps)))
 
     def _record(self, steps: Steps, rule: int) -> RuleRecord:
         first_step = self.bodies[rule, 0]
@@ -178,23 +191,32 @@ class Paths(Method):
     def _costs(self, steps: Steps, heads: Ids) -> Floats:
         return totals(self.heads, self.costs + 3, len(steps.back))[heads]
 
-    def _fire(self, steps: Steps, starts: Ids, heads: Ids, backwards: Array) -> _Firings:
+    def _both_ways(self, graph: Snapshot) -> _Bodies:
+        bodies = np.concatenate([self.bodies, reverse(graph.derive(Steps), self.bodies)])
+        ways = np.concatenate([2 * self.heads, 2 * self.heads + 1])
+        keys = pairs(ways, bodies[:, 0])
+        order = np.argsort(keys, kind="stable")
+        return _Bodies(keys[order], order % max(len(self.heads), 1), bodies[order])
+
+    def _fire(self, graph: Snapshot, starts: Ids, heads: Ids, backwards: Array) -> _Firings:
         """Applies the rules of each head from its start, walking their bodies in reverse where `backwards`."""
-        question, rule = matches(self.heads, heads)
-        used, place = np.unique(pairs(rule, backwards[question]), return_inverse=True)
-        used_rules, is_reversed = unpaired(used)
-        bodies = self.bodies[used_rules]
-        bodies = np.where(is_reversed[:, None], reverse(steps, bodies), bodies)
-        walks, ends, mass = walk(steps, starts[question], bodies[place])
-        return _Firings(question[walks], rule[walks], ends, mass)
+        steps, bodies = graph.derive(Steps), graph.derive(self._both_ways)
+        # Most rules begin with a step that the start lacks, so they are looked up by the steps that it has.
+        question, places = spans(steps.slots_from.indptr[starts], steps.slots_from.indptr[starts + 1])
+        beginnings = pairs((2 * heads + backwards)[question], steps.slots_from.indices[places])
+        beginning, body = matches(bodies.beginnings, beginnings)
+        question = question[beginning]
+        walks, ends, mass = walk(steps, starts[question], bodies.steps[body])
+        return _Firings(question[walks], bodies.rules[body][walks], ends, mass)
 
     def _votes(self, rule: Array, mass: Floats) -> Floats:
         for_firing, for_mass, _ = self.weights.T
         votes: Floats = for_firing[rule] + for_mass[rule] * strength(mass)
         return votes
 
-    def _summarised(self, steps: Steps, triples: Triples, summarise: _Summarise) -> Signals:
+    def _summarised(self, graph: Snapshot, triples: Triples, summarise: _Summarise) -> Signals:
         """What `summarise` makes of the rules that lead to each triple."""
+        steps = graph.derive(Steps)
         start, head, end = self._edges(steps, triples).T
         # The paths are the same from either end, so walk from the end that more of the triples share.
         backwards = _repeats(pairs(head, end)) > 4 * _repeats(pairs(head, start))
@@ -208,7 +230,7 @@ class Paths(Method):
 
         def summarise_batch(batch: slice) -> Signals:
             asked = firsts[batch]
-            fired = self._fire(steps, origins[asked], head[asked], backwards[asked])
+            fired = self._fire(graph, origins[asked], head[asked], backwards[asked])
             first, last = np.searchsorted(question_of_answer, [batch.start, batch.stop])
             wanted, answer = Keys(answers[first:last]).find(pairs(fired.question + batch.start, fired.end))
             return summarise(answer, fired.rule[wanted], fired.mass[wanted], last - first)
