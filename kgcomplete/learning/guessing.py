@@ -9,6 +9,7 @@ from kgcomplete.learning.ensemble import batches
 from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.rivals import CONTENDING, limited_by_rivals
+from kgcomplete.learning.rounds import Rounds
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import widened
@@ -24,11 +25,10 @@ _HARDLY_SURER = 0.035
 def guess_all(
     predictor: Predictor, graph: Snapshot, answered: Candidates | None, questions: Triples, lowest: float
 ) -> list[Inference]:
-    """From the candidates that are at hand, and those of the remaining questions."""
+    """From the candidates that are at hand, and those of the remaining questions that are worth asking."""
     floor = min(lowest - 0.005, CONTENDING)
     task = predictor.ensemble.task
-    answering = [partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)]
-    found = run_parallel(answering, f"{task.name}: guessing")
+    found = _answered_in_rounds(predictor, graph, Rounds(task, graph, questions, lowest), floor)
     parts = [part for part in (_likely(predictor, answered, floor), *found) if part]
     if not parts:
         return []
@@ -56,6 +56,18 @@ def _narrowest(graph: Snapshot, guesses: list[Inference]) -> list[Inference]:
     is_surer = (confidence - from_below > _HARDLY_SURER) | (from_below == 0)
     is_alone_plausible = (confidence >= PLAUSIBLE) & (from_below < PLAUSIBLE)
     return list(compress(guesses, is_surer | is_alone_plausible))
+
+
+def _answered_in_rounds(predictor: Predictor, graph: Snapshot, rounds: Rounds, floor: float) -> list[Candidates]:
+    parts = []
+    while len(questions := rounds.next()):
+        jobs = [partial(_answer, predictor, graph, batch, floor) for batch in batches(questions)]
+        found = run_parallel(jobs, f"{predictor.ensemble.task.name}: guessing")
+        for batch, part in zip(batches(questions), found, strict=True):
+            if part:
+                rounds.credit(batch, part.triples, predictor.combiner.confidence(part))
+                parts.append(part)
+    return parts
 
 
 def _answer(predictor: Predictor, graph: Snapshot, questions: Triples, floor: float) -> Candidates | None:
