@@ -35,6 +35,7 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
 _COUNTED = 1000  # Of the things without a value, those on which a quoted rule is tried.
+_FIXED_COST = 10  # A walk from an origin with no answer costs about as much as this many answers add.
 _NO_RULE_FIRES = -12.0  # Log odds.
 
 
@@ -218,8 +219,8 @@ class Paths(Method):
         """What `summarise` makes of the rules that lead to each triple."""
         steps = graph.derive(Steps)
         start, head, end = self._edges(steps, triples).T
-        # The paths are the same from either end, so walk from the end that more of the triples share.
-        backwards = _repeats(pairs(head, end)) > 4 * _repeats(pairs(head, start))
+        # The paths are the same from either end. A question's triples stay together unless the other is far cheaper.
+        backwards = 4 * _cost_of_walking(steps, end, steps.back[head]) < _cost_of_walking(steps, start, head)
         origins = np.where(backwards, end, start)
         targets = np.where(backwards, start, end)
 
@@ -260,7 +261,7 @@ class Paths(Method):
         return {"rule": quoted}
 
 
-def _repeats(keys: Array) -> Array:
-    """How often each key occurs."""
-    _, inverse, counts = np.unique(keys, return_inverse=True, return_counts=True)
-    return counts[inverse]
+def _cost_of_walking(steps: Steps, origins: Ids, asked: Ids) -> Array:
+    """For each triple. An origin with many answers has many paths, and one walk serves all that share it."""
+    _, same, sharing = np.unique(pairs(asked, origins), return_inverse=True, return_counts=True)
+    return np.asarray((steps.fan[steps.slot(origins, asked)] + _FIXED_COST) / sharing[same])
