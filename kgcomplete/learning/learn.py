@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from kgcomplete.methods import TASK_TABLE
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.inference import Learned, Report, Review
+from kgcomplete.model.parallel import side_by_side
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
@@ -52,10 +54,12 @@ def learn(
     examples, earlier = run_trials(task, plan, graph, options)
     if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
         return Learned(Report(f"Nothing guessed: when known {name} were hidden, the methods found too few of them."))
-    combiner = Combiner.fit(task, plan, examples, options.seed)
 
     log.info("%s: training on the whole graph", name)
-    ensemble = Ensemble.fit(task, plan, graph, options, earlier)
+    combiner, ensemble = side_by_side(
+        partial(Combiner.fit, task, plan, examples, options.seed),
+        partial(Ensemble.fit, task, plan, graph, options, earlier),
+    )
     del earlier
 
     log.info("%s: guessing", name)

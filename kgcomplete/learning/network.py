@@ -1,6 +1,7 @@
 """Small neural networks over the methods' signals. Trained in torch, and used with numpy alone."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from kgcomplete.learning.scaling import Scaling
 from kgcomplete.methods.threads import one_core
+from kgcomplete.model.parallel import run_locally
 from kgcomplete.model.progress import tracked
 from kgcomplete.model.triples import Floats, Ids, Mask
 
@@ -20,7 +22,8 @@ _MISSING_SCALE = 8  # Makes it vary about as much as the other inputs do.
 _UPDATES, _NOISE, _DECAY = 20, 17, 20
 _UPDATE_LIMITS = 200, 3000
 _MOST_MARKED_DOWN = 1  # In log odds, by the networks that may know a candidate by heart as "not hidden".
-_ROWS_AT_ONCE = 4000
+_ROWS_AT_ONCE = 2000  # So few stay in the processor's cache.
+_ROWS_IN_A_JOB = 25 * _ROWS_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -106,15 +109,29 @@ class Network:
 
     def log_odds(self, signals: Floats, local_missing: Floats, folds: Ids, out_of_fold: bool) -> Floats:
         """logit y, by the network that never saw each row's fold, or else the mean of all, which is steadier."""
-        scores = np.empty((len(signals), FOLDS), np.float32)
-        for start in range(0, len(signals), _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            values = self._inputs(signals[rows], local_missing[rows])
-            for depth, (matrix, bias) in enumerate(self.layers):
-                values = (values.clip(min=0) if depth else values) @ matrix + bias
-            scores[rows] = values[..., 0].T
-        unbiased = scores[np.arange(len(scores)), folds]
-        return unbiased if out_of_fold else np.maximum(scores.mean(axis=1), unbiased - _MOST_MARKED_DOWN)
+
+        def rated(rows: slice) -> Floats:
+            inputs, fold = self._inputs(signals[rows], local_missing[rows]), folds[rows]
+            scores = np.zeros((FOLDS, len(inputs)), np.float32)
+            for network in range(FOLDS):
+                needed = fold == network if out_of_fold else slice(None)
+                scores[network, needed] = self._outputs(network, inputs[needed])
+            unbiased: Floats = scores[fold, np.arange(len(fold))]
+            return unbiased if out_of_fold else np.maximum(scores.mean(axis=0), unbiased - _MOST_MARKED_DOWN)
+
+        def rated_from(first: int) -> Floats:
+            starts = range(first, min(first + _ROWS_IN_A_JOB, len(signals)), _ROWS_AT_ONCE)
+            return np.concatenate([rated(slice(start, start + _ROWS_AT_ONCE)) for start in starts])
+
+        jobs = [partial(rated_from, first) for first in range(0, len(signals), _ROWS_IN_A_JOB)]
+        return np.concatenate([np.empty(0, np.float32), *run_locally(jobs)])
+
+    def _outputs(self, network: int, inputs: Floats) -> Floats:
+        values = inputs
+        for depth, (matrix, bias) in enumerate(self.layers):
+            values = (np.maximum(values, 0, out=values) if depth else values) @ matrix[network]
+            values += bias[network]
+        return values[:, 0]
 
     def _inputs(self, signals: Floats, local_missing: Floats) -> Floats:
         return np.column_stack([self.scaling.inputs(signals), _MISSING_SCALE * local_missing])

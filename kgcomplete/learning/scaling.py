@@ -42,7 +42,9 @@ class Scaling:
         leading_bits = np.ascontiguousarray(signals).view(np.uint32) >> 16
         ranks = self._rank_table.take(leading_bits + (np.arange(signals.shape[1], dtype=np.uint32) << 16))
         inputs: Floats = np.hstack([signals.clip(*self.limits), ranks])
-        inputs = ((inputs - self.centre) / self.spread).clip(-_FURTHEST, _FURTHEST)
+        inputs -= self.centre
+        inputs /= self.spread
+        inputs.clip(-_FURTHEST, _FURTHEST, out=inputs)
         inputs[np.isnan(inputs)] = 0
         return inputs
 
