@@ -6,10 +6,15 @@ from contextlib import contextmanager
 from threadpoolctl import threadpool_limits
 
 
-@contextmanager
-def one_core() -> Iterator[None]:
+def keep_to_one_core() -> threadpool_limits:
+    """In this thread, until the limits that it returns are restored."""
     import torch
 
     torch.get_num_threads()  # Starts torch's pool in this thread, which would otherwise undo the limit.
-    with threadpool_limits(1, "openmp"):
+    return threadpool_limits(1, "openmp")
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    with keep_to_one_core():
         yield

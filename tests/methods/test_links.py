@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgcomplete.deduction import deduce
+from kgcomplete.methods.links import embedding, training, weighing
 from kgcomplete.methods.links.arrays import Keys, best_in_groups
 from kgcomplete.methods.links.constants import Constants
 from kgcomplete.methods.links.context import Context
@@ -15,6 +16,7 @@ from kgcomplete.methods.links.mining import reverse
 from kgcomplete.methods.links.paths import Paths
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.walking import walk
+from kgcomplete.model import parallel
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.triples import ANY, Terms, distinct
 from kgcomplete.model.vocabulary import TYPE, term
@@ -151,6 +153,32 @@ def test_the_embedding_finds_the_missing_value_and_names_known_cases(world):
     (reason,) = model.explain(world, missing)
     assert "embedding" in reason.text
     assert {world.label(s) for s, _, _ in reason.evidence} == {"p20", "p40"}
+
+
+def test_the_embedding_compares_few_outsiders_only_where_new_values_are_rare(world, monkeypatch):
+    model = Embedding.fit(world, Options(methods=("embedding",), effort="quick"))
+    monkeypatch.setattr(embedding, "_OUTSIDERS", 0)
+    proposed = model.propose(world, ids(world, ("p0", "nationality", "?"), ("?", "nationality", "land0")), 1000)
+    named = {(world.label(s), world.label(o)) for s, _, o in proposed.tolist()}
+    assert {o for s, o in named if s == "p0"} == {f"land{n}" for n in range(5)}
+    assert ("town3", "land0") in named
+
+
+def test_the_embedding_is_the_same_with_and_without_a_second_core(world, monkeypatch):
+    monkeypatch.setattr(training, "_UNSETTLED", 10)
+    vectors = []
+    for cores in (1, 2):
+        monkeypatch.setattr(parallel, "cpu_count", lambda cores=cores: cores)
+        vectors.append(Embedding.fit(world, Options(methods=("embedding",))).resource_vectors)
+    np.testing.assert_array_equal(*vectors)
+
+
+def test_rules_are_the_same_in_batches_of_any_size(world, monkeypatch):
+    whole = Paths.fit(world, Options())
+    monkeypatch.setattr(weighing, "_PATHS_AT_ONCE", 50)
+    piecemeal = Paths.fit(world, Options())
+    np.testing.assert_allclose(piecemeal.records, whole.records, rtol=1e-5)
+    np.testing.assert_allclose(piecemeal.weights, whole.weights, atol=1e-3)
 
 
 @pytest.mark.parametrize("method", [Paths, Constants, Embedding, Context])

@@ -10,7 +10,6 @@ from operator import itemgetter
 from typing import Self
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from kgcomplete.methods.base import Method, Reason, Signals
 from kgcomplete.methods.links.arrays import Array, batches, best_in_groups, in_batches, signals_in_batches, spans
@@ -19,10 +18,13 @@ from kgcomplete.methods.links.steps import Steps, answered
 from kgcomplete.model.matrices import top_columns
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Ids, Triples, stack
+from kgcomplete.model.triples import Floats, Ids, Mask, Triples, stack
 
 FEWEST_FOR_TORCH = 2000  # With fewer links, what it trains adds too little to be worth loading it.
 _POOL = 20_000  # The best-connected resources, among which it proposes: comparing all would take quadratic time.
+_OUTSIDERS = 2000  # Of those, the ones that it compares, beside the known ends, for a step that seldom has a new end.
+_SELDOM = 0.1
+_SCORES_AT_ONCE = 4_000_000  # With fewer, the time goes into fetching the pool's vectors.
 _CASES = 50  # Known cases compared at each end, to explain a guess.
 
 
@@ -63,27 +65,40 @@ class Embedding(Method):
         start = _vectors(self.resources, self.resource_vectors, starts).view(np.complex64)
         return (start * _vectors(self.steps, self.step_vectors, steps).view(np.complex64)).view(np.float32)
 
-    def _pool(self, graph: Snapshot) -> tuple[Ids, Floats, csr_array]:
-        """The resources that may be proposed, their vectors, and those of them that each slot has."""
-        steps = graph.derive(Steps)
-        rows = np.argsort(-steps.degree[self.resources], kind="stable")[:_POOL]
-        return self.resources[rows], self.resource_vectors[rows], steps.ends[:, self.resources[rows]]
+    def _best_connected(self, graph: Snapshot) -> tuple[Ids, Floats]:
+        """The resources that may be proposed for any step, best first, and their vectors."""
+        rows = np.argsort(-graph.derive(Steps).degree[self.resources], kind="stable")[:_POOL]
+        return self.resources[rows], self.resource_vectors[rows]
 
     def propose(self, graph: Snapshot, questions: Triples, top: int) -> Triples:
         if not len(self.resources):
             return questions[:0]
         steps = graph.derive(Steps)
-        pool, vectors, known = graph.derive(self._pool)
+        _, asked = steps.asked(questions)
+        pool, vectors = graph.derive(self._best_connected)
+        is_short = graph.derive(_seldom_new_ends)[asked] & (
+            steps.slot_count[steps.back[asked]] + _OUTSIDERS < len(pool)
+        )
+        proposals = [self._nearest(steps, questions[~is_short], pool, vectors, top)]
+        for step in np.unique(asked[is_short]):
+            known_ends = steps.slots[slice(*steps.slots_of(steps.back[step])), 0]
+            shortlist = np.union1d(known_ends, pool[:_OUTSIDERS])
+            listed = _vectors(self.resources, self.resource_vectors, shortlist)
+            proposals.append(self._nearest(steps, questions[asked == step], shortlist, listed, top))
+        return np.concatenate(proposals)
+
+    def _nearest(self, steps: Steps, questions: Triples, pool: Ids, vectors: Floats, top: int) -> Triples:
+        """The best new answers among the resources of `pool`, which have these vectors."""
 
         def propose_batch(batch: slice) -> Triples:
             starts, asked = steps.asked(questions[batch])
             scores = self._queries(starts, asked) @ vectors.T
-            scores[known[steps.slot(starts, asked)].nonzero()] = -np.inf
+            scores[steps.ends[steps.slot(starts, asked)][:, pool].nonzero()] = -np.inf
             best = top_columns(scores, top)
             new = np.take_along_axis(scores, best, axis=1) > -np.inf
             return answered(questions[batch][new.nonzero()[0]], pool[best[new]])
 
-        return in_batches(propose_batch, np.full(len(questions), len(pool)))
+        return in_batches(propose_batch, np.full(len(questions), len(pool)), _SCORES_AT_ONCE)
 
     def _relations(self, graph: Snapshot) -> tuple[Ids, Floats]:
         """The properties, and for each the vector that gives the mean of its scores forwards and backwards."""
@@ -134,6 +149,13 @@ class Embedding(Method):
     def _likeness(self, first: Ids, second: Ids) -> Array:
         a, b = (_vectors(self.resources, self.resource_vectors, ids) for ids in (first, second))
         return np.asarray(np.vecdot(a, b) / np.sqrt(np.vecdot(a, a) * np.vecdot(b, b) + 1e-12))
+
+
+def _seldom_new_ends(graph: Snapshot) -> Mask:
+    """By step. The share of its edges whose end has no other is the chance that the next end is new (Good-Turing)."""
+    steps = graph.derive(Steps)
+    single = np.bincount(steps.slots[steps.fan == 1, 1], minlength=len(steps.back))
+    return np.asarray(single[steps.back] < _SELDOM * steps.edge_count)
 
 
 def _vectors(ids: Ids, vectors: Floats, wanted: Ids, unknown: float = np.nan) -> Floats:

@@ -3,15 +3,22 @@
 The loss of an edge (s, r, o) is the cross entropy of o among a sample of rivals, plus that of r among all steps, plus
 the penalty Σ (wₛ|s|² + wₒ|o|²)(1 + 3|r|²), which is DURA (Zhang, Cai and Wang 2020) with a weight w for each resource.
 Gradients are written out, and only the rows that a batch touches are updated.
+
+So that a second core can help, a batch sees the vectors as they were before the previous batch's update.
+That lag is always the same, and the result does not depend on whether a core was free.
 """
 
+from collections import deque
+from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from kgcomplete.methods.threads import one_core
+from kgcomplete.methods.threads import keep_to_one_core, one_core
+from kgcomplete.model.parallel import idle_cores
 from kgcomplete.model.progress import tracked
 from kgcomplete.model.settings import Options
 from kgcomplete.model.triples import Floats, Triples
@@ -30,6 +37,7 @@ _EFFORTS = {
     "thorough": _TrainingEffort(width=512, rivals=2048, passes=30, most_updates=100_000),
 }
 _BATCH = 512
+_UNSETTLED = 300  # The first updates move the vectors so far that each batch must wait for the one before.
 _FEWEST_UPDATES = 200
 _RATE = 0.3
 _PENALTY = 0.0275
@@ -64,17 +72,50 @@ def train(edges: Triples, options: Options, start: tuple[Floats, Floats] | None)
     share = _RESUMED if start else 1
     updates = int(share * np.clip(effort.passes * len(edges) / _BATCH, _FEWEST_UPDATES, effort.most_updates))
     order = np.concatenate([random.permutation(len(edges)) for _ in range(updates * _BATCH // len(edges) + 1)])
-    for update in tracked(range(updates), "links: embedding"):
+
+    def batch_for(update: int) -> _Batch:
         batch = edges[order[update * _BATCH : (update + 1) * _BATCH]].astype(np.int64)
         ends, end = np.unique(batch[:, 2], return_inverse=True)
         others = random.choice(size, rivals, replace=False)
-        rows = np.concatenate([ends, others[~np.isin(others, ends)]])[:rivals]
-        warming_up = (update + 1) / 30 if start else 1
-        cooling_down = 2 * (1 - update / updates)
-        rate = _RATE * share * min(1, warming_up, cooling_down)
-        ids = (torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows))
-        _update(resources, steps, bias, weights, rate, *ids)
+        rows = np.concatenate([ends, others[~np.isin(others, ends, kind="table")]])[:rivals]
+        return _Batch(*(torch.as_tensor(column, device=device) for column in (batch[:, 0], batch[:, 1], end, rows)))
+
+    with idle_cores(keep_to_one_core) as begin:
+
+        def begun(batch: _Batch) -> tuple[_Batch, Future[_Rows]]:
+            seen = _Rows(resources.rows(batch.start), resources.rows(batch.rivals), steps.vectors.clone())
+            return batch, begin(partial(_gradients, batch, seen, bias, weights))
+
+        under_way = deque[tuple[_Batch, Future[_Rows]]]()
+        every_step = torch.arange(len(step_counts), device=device)
+        for update in tracked(range(updates), "links: embedding"):
+            at_once = 1 if update < _UNSETTLED else 2
+            for coming in range(update + len(under_way), min(update + at_once, updates)):
+                under_way.append(begun(batch_for(coming)))
+            warming_up = (update + 1) / 30 if start else 1
+            cooling_down = 2 * (1 - update / updates)
+            rate = _RATE * share * min(1, warming_up, cooling_down)
+            batch, gradients = under_way.popleft()
+            by_starts, by_rivals, by_steps = gradients.result()
+            resources.descend(batch.rivals, by_rivals, rate)
+            resources.descend(batch.start, by_starts, rate)
+            steps.descend(every_step, by_steps, rate)
     return resources.vectors.cpu().numpy(), steps.vectors.cpu().numpy()
+
+
+class _Batch(NamedTuple):
+    start: Tensor
+    step: Tensor
+    end: Tensor  # Its place among the rivals.
+    rivals: Tensor
+
+
+class _Rows(NamedTuple):
+    """The vectors that a batch touches, or their gradients."""
+
+    starts: Tensor
+    rivals: Tensor
+    steps: Tensor  # All of them.
 
 
 class _Parameters:
@@ -84,49 +125,39 @@ class _Parameters:
         self.vectors = vectors
         self._squares = torch.full_like(vectors[:, 0], 1e-20)
 
+    def rows(self, rows: Tensor) -> Tensor:
+        return self.vectors.index_select(0, rows)
+
     def descend(self, rows: Tensor, gradient: Tensor, rate: float) -> None:
         _add(self._squares, rows, torch.linalg.vector_norm(gradient, dim=1).square_() / gradient.shape[1])
         _add(self.vectors, rows, gradient.mul_(-rate * self._squares[rows, None].rsqrt_()))
 
 
-def _update(
-    resources: _Parameters,
-    steps: _Parameters,
-    bias: Tensor,
-    weights: Tensor,
-    rate: float,
-    start: Tensor,
-    step: Tensor,
-    end: Tensor,
-    rows: Tensor,
-) -> None:
-    """One batch of edges. `rows` are the rivals, and `end` is the place of each edge's end among them."""
-    rivals = resources.vectors.index_select(0, rows)
-    s = resources.vectors.index_select(0, start).view(torch.complex64)
-    r = steps.vectors.index_select(0, step).view(torch.complex64)
-    o = rivals.index_select(0, end).view(torch.complex64)
+def _gradients(batch: _Batch, vectors: _Rows, bias: Tensor, weights: Tensor) -> _Rows:
+    start, step, end, rivals = batch
+    s = vectors.starts.view(torch.complex64)
+    r = vectors.steps.index_select(0, step).view(torch.complex64)
+    o = vectors.rivals.index_select(0, end).view(torch.complex64)
     s_conjugate = s.conj_physical()
-    by_query, by_rivals = _entropy_gradients(s * r, rivals, end, bias[rows], 1)
-    by_pair, by_steps = _entropy_gradients(s_conjugate * o, steps.vectors, step, bias.new_zeros(1), _STEP_LOSS)
-    by_s, by_r, by_o = _penalty_gradients(s, r, o, weights[start, None], weights[rows[end], None])
+    by_query, by_rivals = _entropy_gradients(s * r, vectors.rivals, end, bias[rivals])
+    by_pair, by_steps = _entropy_gradients(s_conjugate * o, vectors.steps, step, bias.new_zeros(1))
+    by_pair.mul_(_STEP_LOSS)
+    by_steps.mul_(_STEP_LOSS)
+    by_s, by_r, by_o = _penalty_gradients(s, r, o, weights[start, None], weights[rivals[end], None])
     by_s.addcmul_(by_query, r.conj_physical()).addcmul_(by_pair.conj_physical(), o)
     _add(by_steps, step, by_r.addcmul_(by_query, s_conjugate).view(torch.float32))
     _add(by_rivals, end, by_o.addcmul_(by_pair, s).view(torch.float32))
-    resources.descend(rows, by_rivals, rate)
-    resources.descend(start, by_s.view(torch.float32), rate)
-    steps.descend(torch.arange(len(by_steps), device=by_steps.device), by_steps, rate)
+    return _Rows(by_s.view(torch.float32), by_rivals, by_steps)
 
 
-def _entropy_gradients(
-    queries: Tensor, answers: Tensor, right: Tensor, bias: Tensor, weight: float
-) -> tuple[Tensor, Tensor]:
-    """Of `weight` × the summed cross entropy of softmax(queries · answers + bias): by queries, and by answers."""
+def _entropy_gradients(queries: Tensor, answers: Tensor, right: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
+    """Of the summed cross entropy of softmax(queries · answers + bias): by queries, and by answers."""
     kind = torch.bfloat16 if _HAS_BFLOAT16 and answers.is_cpu else torch.float32
     queries = queries.view(torch.float32).to(kind)
     answers = answers.to(kind)
     errors = (queries @ answers.T).add_(bias.to(kind)).softmax(1)
     errors[torch.arange(len(right), device=right.device), right] -= 1
-    return (errors @ answers).float().mul_(weight).view(torch.complex64), (errors.T @ queries).float().mul_(weight)
+    return (errors @ answers).float().view(torch.complex64), (errors.T @ queries).float()
 
 
 def _penalty_gradients(s: Tensor, r: Tensor, o: Tensor, s_weight: Tensor, o_weight: Tensor) -> tuple[Tensor, ...]:
@@ -137,4 +168,7 @@ def _penalty_gradients(s: Tensor, r: Tensor, o: Tensor, s_weight: Tensor, o_weig
 
 
 def _add(table: Tensor, rows: Tensor, values: Tensor) -> None:
-    table.index_put_((rows,), values, accumulate=True)  # On a GPU, index_add_ would not be repeatable.
+    if table.is_cpu:
+        table.index_add_(0, rows, values)
+    else:  # This is slower, but on a GPU only this is repeatable.
+        table.index_put_((rows,), values, accumulate=True)
