@@ -11,6 +11,7 @@ from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.rivals import CONTENDING, limited_by_rivals
 from kgcomplete.learning.rounds import Rounds
 from kgcomplete.methods.candidates import Candidates
+from kgcomplete.model.garbage import without_collecting_cycles
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.parallel import run_parallel
@@ -39,7 +40,8 @@ def guess_all(
     kept = np.flatnonzero(confidence >= lowest)
     groups = np.array_split(kept, 1 + len(kept) // _GUESSES_AT_ONCE)
     jobs = [partial(_explained, predictor, graph, candidates.take(rows), confidence[rows]) for rows in groups]
-    guesses = [guess for part in run_parallel(jobs, f"{task.name}: explaining") for guess in part]
+    with without_collecting_cycles():
+        guesses = [guess for part in run_parallel(jobs, f"{task.name}: explaining") for guess in part]
     return _narrowest(graph, guesses) if task.answers_are_classes else guesses
 
 

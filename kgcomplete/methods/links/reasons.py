@@ -16,7 +16,8 @@ def as_triple(start: int, step: int, end: int) -> IdTriple:
 def phrase(graph: Snapshot, start: int | str, step: int, end: int | str) -> str:
     """An edge in words. An end that is text stands for itself."""
     phrasing = graph.derive(Phrasing)
-    first, last = (place if isinstance(place, str) else phrasing.name(place) for place in (start, end))
+    first = start if isinstance(start, str) else phrasing.name(start)
+    last = end if isinstance(end, str) else phrasing.name(end)
     if step % 2:
         first, last = last, first
     return f"{first} {phrasing.verb(step // 2)} {last}"
