@@ -76,11 +76,10 @@ class Embedding(Method):
         steps = graph.derive(Steps)
         _, asked = steps.asked(questions)
         pool, vectors = graph.derive(self._best_connected)
-        is_short = graph.derive(_seldom_new_ends)[asked] & (
-            steps.slot_count[steps.back[asked]] + _OUTSIDERS < len(pool)
-        )
-        proposals = [self._nearest(steps, questions[~is_short], pool, vectors, top)]
-        for step in np.unique(asked[is_short]):
+        has_few_ends = steps.slot_count[steps.back[asked]] + _OUTSIDERS < len(pool)
+        has_shortlist = has_few_ends & graph.derive(_seldom_new_ends)[asked]
+        proposals = [self._nearest(steps, questions[~has_shortlist], pool, vectors, top)]
+        for step in np.unique(asked[has_shortlist]):
             known_ends = steps.slots[slice(*steps.slots_of(steps.back[step])), 0]
             shortlist = np.union1d(known_ends, pool[:_OUTSIDERS])
             listed = _vectors(self.resources, self.resource_vectors, shortlist)
