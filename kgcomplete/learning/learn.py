@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from kgcomplete.methods import TASK_TABLE
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.inference import Learned, Report, Review
+from kgcomplete.model.parallel import side_by_side
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet
@@ -54,10 +56,12 @@ def learn(
     examples, earlier = run_trials(task, plan, graph, options)
     if examples is None or examples.hidden.sum() < _FEWEST_FACTS / 2:
         return Learned(Report(f"Nothing guessed: when known {name} were hidden, the methods found too few of them."))
-    combiner = Combiner.fit(task, plan, examples, options.seed)
 
-    log.info("%s: training on %s", name, "the whole graph" if parts.count == 1 else f"1 of {parts.count} parts")
-    ensemble = Ensemble.fit(task, plan, graph, options, earlier)
+    log.info("%s: training on %s", name, "the whole graph" if parts.is_whole else "a sample")
+    combiner, ensemble = side_by_side(
+        partial(Combiner.fit, task, plan, examples, options.seed),
+        partial(Ensemble.fit, task, plan, graph, options, earlier),
+    )
     del earlier
 
     log.info("%s: guessing", name)
@@ -80,15 +84,14 @@ def learn(
     owners = ensemble.owners(graph, examples.candidates.triples[:1])
     predictor = Predictor(ensemble, combiner, owners, _ordinary(examples.candidates), graph.terms.names[: graph.size])
     del examples
-    lowest = max(options.min_confidence, 0.01)
-    guesses = guess_all(predictor, graph, sampled, sample.rest, lowest)
+    guesses = guess_all(predictor, graph, sampled, sample.rest, max(options.min_confidence, 0.01))
     model = predictor.to_arrays()
     if doubting:
         log.info("%s: looking for stated facts that are wrong", name)
         if examined := examine(predictor, graph, options):
             model |= examined.to_arrays()
     del graph, sampled
-    return Learned(report, guesses + parts.guess_others(predictor, options, lowest), model)
+    return parts.completed(Learned(report, guesses, model), predictor, options)
 
 
 def _without_sample(task: str, graph: Snapshot, reviews: Sequence[Review]) -> tuple[Snapshot, Triples, Mask]:

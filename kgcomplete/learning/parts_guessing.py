@@ -1,10 +1,11 @@
 """The first part of a graph is the sample that confidence is learned on. Each of the others is a job of its own."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from itertools import chain, compress
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from kgcomplete.learning.parts import Part, Partition, is_too_large
 from kgcomplete.learning.parts_task import focused
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.task import Plan, Task
-from kgcomplete.model.inference import Inference
+from kgcomplete.model.inference import Inference, Learned
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
@@ -24,6 +25,12 @@ from kgcomplete.model.triples import ANY, Floats, Ids, Triples
 
 log = logging.getLogger("kgcomplete")
 
+# Of one task. Every write holds all the guesses, and a large graph can have more weak ones than it has facts.
+_MOST_GUESSES = {"quick": 500_000, "normal": 1_000_000, "thorough": 5_000_000}
+_FORGONE = 0.05  # Of the guesses that could be kept. The questions that yield these are most of the work.
+
+_Kind = tuple[Term, bool]  # Of a question: its property, and whether it has no answer yet.
+
 
 class Parts:
     """Those that one task asks about. A graph that is small enough is its own only part."""
@@ -31,7 +38,8 @@ class Parts:
     def __init__(self, task: Task, graph: Snapshot) -> None:
         self._task = task
         self._graph = graph
-        self._partition = Partition(replace(graph)) if is_too_large(graph) else None
+        self.is_whole = not is_too_large(graph)
+        self._partition = None if self.is_whole else Partition(replace(graph))
         self.count = self._partition.count(task.asks_about_classes) if self._partition else 1
 
     def sample(self, triples: Triples) -> tuple[Task, Snapshot, Triples]:
@@ -41,14 +49,51 @@ class Parts:
         part = self._partition.part(0, beside=triples[:, ::2].ravel())
         return focused(self._task, part), part.graph, part.graph.terms.encode(self._graph.terms.decode(triples))
 
-    def guess_others(self, predictor: Predictor, options: Options, lowest: float) -> list[Inference]:
-        """In all parts but the sample, which `predictor` was trained on."""
+    def completed(self, sample: Learned, predictor: Predictor, options: Options) -> Learned:
+        """What was learned on the sample, with the guesses of all other parts."""
         if not (partition := self._partition) or self.count == 1:
-            return []
-        log.info("%s: guessing in the other parts", self._task.name)
-        guesser = _Guesser.like(predictor, self._task, options, lowest)
-        jobs = _Lazy(self.count - 1, lambda number: partial(guesser.guess, partition.part(1 + number)))
-        return [guess for found in run_parallel(jobs, f"{self._task.name}: parts") for guess in found]
+            return sample
+        log.info("%s: guessing in the other %d parts", self._task.name, self.count - 1)
+        wanted, most = max(options.min_confidence, 0.01), _MOST_GUESSES[options.effort]
+        lowest = max(wanted, _lowest_to_keep(sample.guesses, most // self.count))
+        guesses = [guess for guess in sample.guesses if guess.confidence >= lowest]
+        skipped = _least_fruitful(self._task, partition.part(0), guesses) if lowest > wanted else frozenset()
+        guesser = _Guesser.like(predictor, self._task, options, lowest, skipped)
+        jobs = [_Job(guesser, partition, number) for number in range(1, self.count)]
+        guesses += chain.from_iterable(run_parallel(jobs, f"{self._task.name}: parts"))
+
+        summary = f"The graph was learned in {self.count:,} parts."
+        if lowest > wanted:
+            summary += f" Guesses below {lowest:.2f} are left out, to keep about {most:,} at most."
+        figures = sample.report.figures | {"parts": self.count, "lowest": lowest}
+        report = replace(sample.report, summary=f"{summary} {sample.report.summary}", figures=figures)
+        return Learned(report, guesses, sample.model)
+
+
+def _lowest_to_keep(guesses: list[Inference], most: int) -> float:
+    """The least confidence that no more than `most` of them reach. The surest are kept however many they are."""
+    if len(guesses) <= most:
+        return 0
+    descending = sorted((guess.confidence for guess in guesses), reverse=True)
+    return min(round(descending[most] + 0.01, 2), descending[0])
+
+
+def _kinds(task: Task, graph: Snapshot, questions: Triples) -> list[_Kind]:
+    is_open = task.answer_counts(graph, questions) == 0
+    return list(zip(map(graph.terms.__getitem__, questions[:, 1].tolist()), is_open.tolist(), strict=True))
+
+
+def _least_fruitful(task: Task, sample: Part, guesses: list[Inference]) -> frozenset[_Kind]:
+    """The kinds of question that are not worth asking where there are too many guesses anyway."""
+    if task.answers_are_classes:
+        return frozenset()
+    task, graph = focused(task, sample), sample.graph
+    triples = graph.terms.encode(guess.triple for guess in guesses)
+    answered = task.situations(graph, triples[(triples != ANY).all(axis=1)]).questions
+    asked, yields = Counter(_kinds(task, graph, task.questions(graph))), Counter(_kinds(task, graph, answered))
+    worst_first = sorted(asked, key=lambda kind: yields[kind] / asked[kind])
+    lost = np.cumsum([yields[kind] for kind in worst_first])
+    return frozenset(compress(worst_first, lost < _FORGONE * len(answered)))
 
 
 @dataclass(frozen=True)
@@ -63,15 +108,19 @@ class _Guesser:
     places: dict[int, Term]  # The classes or relations that the combiner knows, by their ids in the sample.
     options: Options
     lowest: float
+    skipped: frozenset[_Kind]
 
     @classmethod
-    def like(cls, predictor: Predictor, task: Task, options: Options, lowest: float) -> "_Guesser":
+    def like(cls, predictor: Predictor, task: Task, options: Options, lowest: float, skipped: frozenset[_Kind]) -> Self:
         combiner, plan = predictor.combiner, predictor.ensemble.plan
         places = {id: predictor.resources[id] for id in (combiner.places() // task.directions).tolist()}
-        return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest)
+        return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest, skipped)
 
     def guess(self, part: Part) -> list[Inference]:
-        task, graph = focused(self.task, part), replace(part.graph)  # What is derived goes with this copy.
+        task, graph = (
+            focused(self.task, part),
+            replace(part.graph),
+        )  # A worker may keep the job, but not what is derived.
         if not len(task.facts(graph)):
             return []
 
@@ -82,18 +131,21 @@ class _Guesser:
 
         ensemble = Ensemble.fit(task, self.plan, graph, self.options)
         predictor = Predictor(ensemble, self.combiner.renumbered(ids_in_part), self.owners, self.ordinary, [])
-        return guess_all(predictor, graph, None, task.questions(graph), self.lowest)
+        questions = task.questions(graph)
+        is_asked = np.array([kind not in self.skipped for kind in _kinds(task, graph, questions)], bool)
+        return guess_all(predictor, graph, None, questions[is_asked], self.lowest)
 
 
 @dataclass(frozen=True)
-class _Lazy(Sequence[Callable[[], list[Inference]]]):
-    """Jobs that are made only when a worker is about to be free, so that few parts are held at once."""
+class _Job:
+    """Its part is cut only when it runs or is sent to a worker, so few are held at once and none takes the rest."""
 
-    length: int
-    make: Callable[[int], Callable[[], list[Inference]]]
+    guesser: _Guesser
+    partition: Partition
+    number: int
 
-    def __len__(self) -> int:
-        return self.length
+    def __call__(self) -> list[Inference]:
+        return self.guesser.guess(self.partition.part(self.number))
 
-    def __getitem__(self, number: Any) -> Any:
-        return self.make(range(self.length)[number])
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial, (self.guesser.guess, self.partition.part(self.number))
