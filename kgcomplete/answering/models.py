@@ -24,7 +24,8 @@ def trained(generation: Generation, task: str, questions: Collection[Question] =
     It may hold only what the `questions` need. Of a graph that is learned in parts, that is the sample and their ends.
     """
     predictor = generation.of_runs.get(_load, generation, task, key=task)
-    if task == "types" and (joined := joined_to_training(generation, questions)):
+    reads_subjects = all(method.reads_subjects for method in predictor.ensemble.methods.values())
+    if reads_subjects and (joined := joined_to_training(generation, questions)):
         return predictor, joined
     about = [end for question in questions for end in question[::2] if end]
     graphs, sound = _graphs(generation), sound_graph(generation)

@@ -53,18 +53,20 @@ def check_decisions(draft: Draft, graph: Snapshot) -> None:
         raise _conflict(graph, next(iter(blocked.values())), list(in_the_way.values()))
     if overtaken and not new:
         count = counted(len(overtaken), "rejected triple")
-        log.warning("The sources state or imply %s, and they prevail: %s.", count, in_words(graph, overtaken[0]))
+        log.warning(
+            "The sources state or imply %s, and they prevail: %s.", count, decision_in_words(graph, overtaken[0])
+        )
 
 
 def _conflict(graph: Snapshot, blocked: Review, in_the_way: list[Review]) -> ConflictError:
-    named = [in_words(graph, review) for review in in_the_way[:_MOST_NAMED]]
+    named = [decision_in_words(graph, review) for review in in_the_way[:_MOST_NAMED]]
     if len(in_the_way) > _MOST_NAMED:
         named.append(f"{len(in_the_way) - _MOST_NAMED:,} more")
     message = f"To {blocked.decision} '{sentence(graph, blocked.triple)}' contradicts an earlier decision"
     return ConflictError(f"{message}: {'; '.join(named)}.", in_the_way)
 
 
-def in_words(graph: Snapshot, review: Review) -> str:
+def decision_in_words(graph: Snapshot, review: Review) -> str:
     return (
         f"'{sentence(graph, review.triple)}' was {DECIDED[review.decision]} by {review.reviewer} on {review.time[:10]}"
     )

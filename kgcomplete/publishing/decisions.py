@@ -7,7 +7,7 @@ from typing import cast, get_args
 from kgcomplete.model.errors import ConflictError, RequestError
 from kgcomplete.model.inference import Decision, Review
 from kgcomplete.model.terms import Term, Triple, is_iri, is_resource
-from kgcomplete.publishing.contradictions import in_words
+from kgcomplete.publishing.contradictions import decision_in_words
 from kgcomplete.store.draft import Draft, now
 from kgcomplete.store.generation import Generation
 
@@ -48,7 +48,7 @@ class Recorder:
             return earlier
         if earlier and earlier.reviewer != self._reviewer and not self._overrule:
             raise ConflictError(
-                f"Another decision is in the way: {in_words(self._generation.snapshot, earlier)}.", [earlier]
+                f"Another decision is in the way: {decision_in_words(self._generation.snapshot, earlier)}.", [earlier]
             )
         if decision == "undo":
             if not earlier:

@@ -136,6 +136,9 @@ class Draft:
 
     def settle_sources(self) -> None:
         """Drop the files of sources that are gone, and see that the others have all of theirs."""
+        for task, run in self.manifest.runs.items():
+            if not self.manifest.has_sources_of(run):
+                self._drop(*training_files(task))
         folder = self.folder / SOURCES
         digests = {source.digest: source.name for source in self.manifest.sources.values()}
         for path in folder.iterdir():
@@ -157,11 +160,14 @@ class Draft:
 
     def drop_learned(self, task: str) -> None:
         """The run is then lost, as if to damage, until it is trained again."""
-        for name in (guesses_file(task), model_file(task), *training_files(task)):
+        self._drop(guesses_file(task), model_file(task), *training_files(task))
+
+    def _drop(self, *names: str) -> None:
+        for name in names:
             (self.folder / name).unlink(missing_ok=True)
 
     def save_guesses(self, task: str, guesses: Guesses) -> None:
-        (self.folder / guesses_file(task)).unlink(missing_ok=True)
+        self._drop(guesses_file(task))
         guesses.save(self.folder / guesses_file(task))
 
     def guesses(self, tasks: Iterable[str]) -> dict[str, Guesses]:

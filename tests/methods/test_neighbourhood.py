@@ -10,6 +10,7 @@ from kgcomplete.answering import neighbourhood
 from kgcomplete.answering.models import trained
 from kgcomplete.methods.arrivals import Vacancies, newcomers
 from kgcomplete.methods.descriptions import Descriptions
+from kgcomplete.methods.types.cues import Cues
 
 MARGAY = """
     ex:margay a ex:Mammal ; rdfs:label "margay"@en, "Langschwanzkatze"@de ; ex:habitat ex:forest ;
@@ -104,3 +105,10 @@ def test_other_changes_and_questions_count_the_graph_again(demo):
     demo.unload(more)
     add(demo, MARGAY.replace("margay", "ocelot") + "ex:ocelot ex:habitat ex:desert .", "other.ttl")
     assert not is_joined(demo, "ex:ocelot", "a", None)
+    assert not list(demo.generation.folder.glob("learned/types.terms.txt"))
+
+
+def test_a_method_that_does_not_say_what_it_reads_gets_the_whole_graph(demo, monkeypatch):
+    monkeypatch.setattr(Cues, "reads_subjects", False)
+    add(demo, MARGAY)
+    assert not is_joined(demo, "ex:margay", "a", None)

@@ -22,6 +22,8 @@ from kgcomplete.model.triples import ANY, Triples, stack
 class Spaces(Method):
     """Only the geometry is stored. Things and classes are placed in it when asked about, so new ones are too."""
 
+    reads_subjects = True
+
     features: Features
     spaces: list[Space]
 

@@ -53,6 +53,7 @@ class Voting(Method):
 
     classes: Ids  # Sorted. The columns of the votes.
     density: float  # Types per thing. A trial has fewer, which must not make all its tallies look weaker.
+    reads_subjects = True
     floor: ClassVar[float]  # Less is not worth proposing, unless a long list is asked for.
 
     @classmethod
