@@ -15,6 +15,7 @@ from kgcomplete.learning.guessing import guess_all
 from kgcomplete.learning.parts import Part, Partition, is_too_large
 from kgcomplete.learning.parts_task import focused
 from kgcomplete.learning.predictor import Predictor
+from kgcomplete.learning.rounds import kinds_of
 from kgcomplete.methods.task import Plan, Task
 from kgcomplete.model.inference import Inference, Learned
 from kgcomplete.model.parallel import run_parallel
@@ -29,7 +30,7 @@ log = logging.getLogger("kgcomplete")
 _MOST_GUESSES = {"quick": 500_000, "normal": 1_000_000, "thorough": 5_000_000}
 _FORGONE = 0.05  # Of the guesses that could be kept. The questions that yield these are most of the work.
 
-_Kind = tuple[Term, bool]  # Of a question: its property, and whether it has no answer yet.
+_Kind = tuple[int, Term, int]  # See `kinds_of`. The property is named, as its id differs from part to part.
 
 
 class Parts:
@@ -79,8 +80,7 @@ def _lowest_to_keep(guesses: list[Inference], most: int) -> float:
 
 
 def _kinds(task: Task, graph: Snapshot, questions: Triples) -> list[_Kind]:
-    is_open = task.answer_counts(graph, questions) == 0
-    return list(zip(map(graph.terms.__getitem__, questions[:, 1].tolist()), is_open.tolist(), strict=True))
+    return [(end, graph.terms[p], is_open) for end, p, is_open in kinds_of(task, graph, questions).tolist()]
 
 
 def _least_fruitful(task: Task, sample: Part, guesses: list[Inference]) -> frozenset[_Kind]:

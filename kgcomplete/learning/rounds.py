@@ -18,12 +18,17 @@ _BAR_LIMITS = np.array([0.001, 0.01])  # within these limits on the yield of a q
 _USUAL_LOWEST = 0.1  # Who stores only surer guesses does not want fewer of those.
 
 
+def kinds_of(task: Task, graph: Snapshot, questions: Triples) -> Triples:
+    """For each: whether it asks for a subject, its property, and whether it is open."""
+    return stack(questions[:, 0] == ANY, questions[:, 1], task.answer_counts(graph, questions) == 0)
+
+
 class Rounds:
     def __init__(self, task: Task, graph: Snapshot, questions: Triples, lowest: float) -> None:
         self._questions = TripleSet(questions)
         self._lowest = lowest
         questions = self._questions.triples
-        kinds = stack(questions[:, 0] == ANY, questions[:, 1], task.answer_counts(graph, questions) == 0)
+        kinds = kinds_of(task, graph, questions)
         self._kind = TripleSet(kinds).find(kinds)
         self._sizes = np.bincount(self._kind)
         order = np.lexsort((np.random.default_rng(0).random(len(questions)), self._kind))
