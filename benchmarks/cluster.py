@@ -1,6 +1,6 @@
 """Completes a generated graph on Dask workers that are too small to hold it, one of which is killed on the way.
 
-python benchmarks/cluster.py 1000000 --part-size 300000 --cap 1.0
+python benchmarks/cluster.py 400000 --only types --part-size 150000 --cap 0.75
 """
 
 import argparse
@@ -21,13 +21,13 @@ from scale import generated, measure, peak
 import kgcomplete
 
 
-def started(stack: ExitStack, *arguments: object, cap: int = resource.RLIM_INFINITY) -> subprocess.Popen:
+def started(stack: ExitStack, *arguments: object, cap: int | None = None) -> subprocess.Popen:
     """A process of Dask's, which cannot allocate more than `cap` bytes."""
     process = subprocess.Popen(
         [sys.executable, "-m", "dask", *map(str, arguments), "--host", "127.0.0.1", "--no-dashboard"],
         stderr=subprocess.DEVNULL,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"},
-        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_DATA, (cap, cap)),
+        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_DATA, (cap, cap)) if cap else None,
     )
     stack.callback(process.wait)
     stack.callback(process.kill)
@@ -55,8 +55,8 @@ def guesses(store: Path) -> list[tuple]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("triples", type=int)
-    parser.add_argument("--part-size", type=int, default=300_000)
-    parser.add_argument("--cap", type=float, default=1.0, help="of each worker, in GB")
+    parser.add_argument("--part-size", type=int, default=150_000)
+    parser.add_argument("--cap", type=float, default=0.75, help="of each worker, in GB")
     parser.add_argument("--workers", type=int, default=3)
     parser.add_argument("--only", default="types,links")
     parser.add_argument("--kill-at", type=int, default=6, metavar="JOB")
