@@ -11,6 +11,7 @@ our time over the peer's. Needs the extra `benchmarks`.
 
 import argparse
 import gzip
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -18,6 +19,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from http.client import HTTPConnection
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -109,6 +111,7 @@ class Examples:
             "property": url("/entity", term=relation),
             **{f"{tier} fact": fact_url(triple) for tier, triple in self.facts.items()},
             "each method's part": fact_url(guess.triple) + "&full=true",
+            "doubts": "/doubted",
             "run": f"/run/{guess.run}",
             "review": url("/review", task=guess.task),
             "editor": url("/query", query=self.queries["join"], plausible="true"),
@@ -160,11 +163,44 @@ def reading(row: Callable[..., None], store: Path, scratch: Path) -> None:
             row(f"explain: {tier}", *ours(["explain", s, p, o], path, partial(kb.explain, s, p, o)))
         share = examples.share
         row("probability", *ours(["probability", share], url("/probability", q=share), partial(kb.probability, share)))
+        row("doubts", *ours(["doubts"], "/doubts", kb.doubts))
+        label = kb.generation.label(examples.guesses[0].triple[0])
+        path = url("/suggest", label=label, thing="true")
+        row("suggest a type", *ours(["suggest", label, "--thing"], path, partial(kb.suggest, label, thing=True)))
+        path, call = url("/probability", q=share, plausible="true"), partial(kb.probability, share, plausible=True)
+        row("probability in the world", *ours(["probability", share, "--plausible"], path, call))
         for format in ("tsv", "nquads", "owl"):
             words = ["export", "--format", format, "--min-confidence", 0]
             path = url("/export", format=format, min_confidence=0)
             call = partial(kb.export_to, "/dev/null", format, min_confidence=0)
             row(f"export {kb.generation.inferences.count():,}: {format}", *ours(words, path, call))
+
+
+def changing(row: Callable[..., None], store: Path, scratch: Path) -> None:
+    """Small writes to a copy of the completed store. Each is another one, and each question follows one."""
+    store = Path(shutil.copytree(store, scratch / "changed"))
+    kb, numbers = kgcomplete.open(store), count()
+    graph = kb.generation.snapshot
+    facts = graph.terms.decode((graph.type_facts if len(graph.type_facts) else graph.hierarchy_facts)[:100])
+    guesses = iter(list(kb.generation.inferences.select(Filters(direct=True), limit=100, evidence=False)))
+
+    def addition() -> Path:
+        file = scratch / f"{next(numbers)}.nt"
+        file.write_text("".join(f"<urn:new:{file.stem}:{n}> {p} {o} .\n" for n, (_, p, o) in enumerate(facts)))
+        return file
+
+    def put() -> str:
+        file = addition()
+        send(port, url("/store", graph=file.name), file.read_bytes())
+        return f"<urn:new:{file.stem}:0>"
+
+    with serving(OURS, "serve", "--store", store) as (port, _):
+        by_command = {OURS: lambda: command(OURS, "load", addition(), "--store", store)()}
+        row("add 100 triples", by_command, {OURS: put}, {OURS: lambda: kb.load(addition())})
+        asking = {OURS: lambda: send(port, url("/predict", subject=put(), predicate=facts[0][1]))}
+        row("add 100 triples, and predict", {}, asking, {})
+        by_command = {OURS: lambda: command(OURS, "review", "reject", *next(guesses).triple, "--store", store)()}
+        row("reject a guess", by_command, {}, {OURS: lambda: kb.review("reject", *next(guesses).triple)})
 
 
 def timed(action: Action, least: int, most: int) -> list[float]:
@@ -205,6 +241,7 @@ def main() -> None:
                     generate(file, source)
                 writing(partial(print_row, graph, 1), file, store, Path(folder))
             reading(partial(print_row, graph, 9), store, Path(folder))
+            changing(partial(print_row, graph, 5), store, Path(folder))
 
 
 if __name__ == "__main__":

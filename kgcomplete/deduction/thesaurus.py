@@ -28,8 +28,8 @@ class Fault(NamedTuple):
 
 
 def thesaurus_faults(graph: Snapshot) -> Iterator[Fault]:
-    steps = graph.matrix(_between_resources(graph, BROADER))
-    if steps.nnz:
+    if len(broader := _between_resources(graph, BROADER)):
+        steps = graph.matrix(broader)
         yield from _cycles(graph, steps)
         yield from _related_to_ancestors(graph, steps)
     yield from _rival_labels(graph)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kgcomplete.methods.descriptions import Descriptions, asked_descriptions
-from kgcomplete.model.matrices import indicator, ones_where, scale_columns, strongest, unit_rows
+from kgcomplete.model.matrices import scale_columns, strongest, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, IdTriple, Mask
 from kgcomplete.model.wording import listing
@@ -73,7 +74,7 @@ class Features:
 
     @cached_property
     def _column_of(self) -> dict[str, int]:
-        return {key: column for column, key in enumerate(self.keys)}
+        return dict(zip(self.keys, count()))
 
     def of_kinds(self, *kinds: str) -> Mask:
         if kinds not in self._masks:
@@ -107,14 +108,17 @@ class Features:
         return self.present(descriptions).T.tocsr()
 
     def _present(self, descriptions: Descriptions) -> csr_array:
-        return ones_where(descriptions.derive(self._sources))
+        return descriptions.derive(self._sources).sign().astype(np.float32)
 
     def _sources(self, descriptions: Descriptions) -> csr_array:
         """`descriptions.sources`, with the features as its columns."""
-        columns = np.array([self._column_of.get(key, -1) for key in descriptions.keys], np.int32)
-        kept = np.flatnonzero(columns >= 0).astype(np.int32)
-        choice = indicator(kept, columns[kept], (len(descriptions.keys), len(self.keys)))
-        return (descriptions.sources @ choice.astype(np.int32)).sorted_indices()
+        sources = descriptions.sources
+        columns = np.fromiter(map(self._column_of.get, descriptions.keys, repeat(-1)), np.int32)[sources.indices]
+        kept = np.flatnonzero(columns >= 0)
+        starts = np.searchsorted(kept, sources.indptr).astype(np.int32)
+        chosen = csr_array((sources.data[kept], columns[kept], starts), shape=(descriptions.size, len(self.keys)))
+        chosen.sort_indices()
+        return chosen
 
     def _weighted(self, descriptions: Descriptions) -> csr_array:
         matrix = scale_columns(self.present(descriptions), self.weights)

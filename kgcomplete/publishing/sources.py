@@ -28,7 +28,7 @@ def add_sources(draft: Draft, documents: Iterable[Document], background: bool) -
                 document.name, "it is now empty, as after a failed download. To drop what it held, unload it."
             )
         document = blank_nodes.with_own_labels(document, earlier)
-        added[document.name] = draft.save_source(document, background)
+        added[document.name] = draft.save_source(document, background, replacing=earlier)
         for source in earlier:
             if source.name != document.name:
                 log.info("Replacing %s, which was loaded from the same place", source.name)

@@ -95,17 +95,19 @@ class Draft:
         shutil.rmtree(self.folder / DERIVED)
         (self.folder / DERIVED).mkdir()
 
-    def save_source(self, document: Document, background: bool) -> Source:
-        """Writes its files. It counts only once it is given to `add_sources`."""
-        digest = sources.save(self.folder / SOURCES, document, background)
-        earlier = self.manifest.sources.get(document.name)
+    def save_source(self, document: Document, background: bool, replacing: Sequence[Source]) -> Source:
+        """Writes its files, unless it is unchanged. It counts only once it is given to `add_sources`."""
+        folder = self.folder / SOURCES
+        alike = (each for each in replacing if (each.triples, each.background) == (len(document.quads), background))
+        earlier = next((each for each in alike if sources.holds(folder, each.digest, document)), None)
+        digest = earlier.digest if earlier else sources.save(folder, document, background)
         return Source(
             name=document.name,
             syntax=document.syntax,
             triples=len(document.quads),
             conditionals=len(document.conditionals),
             background=background,
-            time=earlier.time if earlier and earlier.digest == digest else now(),
+            time=earlier.time if earlier else now(),
             digest=digest,
             prefixes=document.prefixes,
             imports=document.imports,

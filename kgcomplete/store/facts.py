@@ -1,6 +1,6 @@
 """The asserted and entailed quads of a database, and how those of two generations differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,8 +13,10 @@ from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import ANY, Ids, Terms, Triples, TripleSet, stack
 from kgcomplete.model.vocabulary import ASSERTED, ENTAILED
-from kgcomplete.store import arrays, sources
+from kgcomplete.store import arrays
 from kgcomplete.store.manifest import GRAPH, TERMS
+
+_LINES_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,19 @@ class Facts:
         default = quads({ASSERTED: DEFAULT_GRAPH, ENTAILED: DEFAULT_GRAPH})
         named = quads({name: len(names) + place for place, name in enumerate(self.graphs)})
         names += self.graphs
-        return [sources.nquads(names, part) for part in (named, default)]
+        return [_lines(names, part) for part in (named, default)]
+
+
+def _lines(terms: Sequence[Term], quads: Ids) -> Iterator[bytes]:
+    """Whole lines, a few megabytes at a time. Tabs part the terms, which never hold one."""
+    if not len(quads):
+        return
+    line_end = len(terms)
+    no_graph = b"\t"  # It comes last, since DEFAULT_GRAPH is -1.
+    cells = np.array([*(f"{term}\t".encode() for term in terms), b".\n", no_graph], object)
+    for start in range(0, len(quads), _LINES_AT_ONCE):
+        lines = np.insert(quads[start : start + _LINES_AT_ONCE], 4, line_end, axis=1)
+        yield b"".join(cells[lines.ravel()].tolist())
 
 
 def _without_objects(triples: Triples) -> Triples:

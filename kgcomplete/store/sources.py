@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -16,30 +16,31 @@ from kgcomplete.store import arrays
 SUFFIXES = ("npz", "json")
 
 
-def nquads(terms: Sequence[Term], quads: Ids, rows: int = 20_000) -> Iterator[bytes]:
-    """Whole lines, a few megabytes at a time. Tabs part the terms, which never hold one."""
-    if not len(quads):
-        return
-    line_end = len(terms)
-    no_graph = b"\t"  # It comes last, since DEFAULT_GRAPH is -1.
-    cells = np.array([*(f"{term}\t".encode() for term in terms), b".\n", no_graph], object)
-    for start in range(0, len(quads), rows):
-        lines = np.insert(quads[start : start + rows], 4, line_end, axis=1)
-        yield b"".join(cells[lines.ravel()].tolist())
-
-
 def save(folder: Path, document: Document, background: bool) -> str:
     """Returns the digest, after which the files are named."""
-    conditionals = json.dumps([asdict(conditional) for conditional in document.conditionals], ensure_ascii=False)
-    hashed = hashlib.sha256(f"{background}{conditionals}".encode())
-    for lines in nquads(document.terms, document.quads):
-        hashed.update(lines)
+    conditionals, terms = _conditionals(document), arrays.pack(document.terms)
+    hashed = hashlib.sha256(f"{background}{conditionals}{len(terms)}".encode())
+    hashed.update(terms.data)
+    hashed.update(document.quads.astype("<i4", order="C", copy=False).ravel().data)
     digest = hashed.hexdigest()
     (folder / "new.json").write_text(conditionals, encoding="utf-8")
-    arrays.save(folder / "new.npz", {"terms": arrays.pack(document.terms), "quads": document.quads})
+    arrays.save(folder / "new.npz", {"terms": terms, "quads": document.quads})
     for suffix in SUFFIXES:
         (folder / f"new.{suffix}").replace(folder / f"{digest}.{suffix}")
     return digest
+
+
+def holds(folder: Path, digest: str, document: Document) -> bool:
+    """Whether the source with this digest, however an earlier format computed that, is just this document."""
+    if not all((folder / f"{digest}.{suffix}").exists() for suffix in SUFFIXES):
+        return False
+    terms, quads = load(folder, digest)
+    conditionals = (folder / f"{digest}.json").read_text(encoding="utf-8")
+    return np.array_equal(quads, document.quads) and (terms, conditionals) == (document.terms, _conditionals(document))
+
+
+def _conditionals(document: Document) -> str:
+    return json.dumps([asdict(conditional) for conditional in document.conditionals], ensure_ascii=False)
 
 
 def load(folder: Path, digest: str) -> tuple[list[Term], Ids]:

@@ -64,3 +64,16 @@ def test_another_file_of_the_same_name_replaces_nothing(project):
     file.write_text("<urn:a> <urn:b> <urn:c> .")
     kb.load(file)
     assert len(kb.generation.sources) == 3
+
+
+def test_loading_its_unchanged_file_again_leaves_the_guesses_current(project):
+    kb = kgcomplete.open(project / "kgcomplete-store")
+    kb.load(project / "zoo.trig")
+    assert kb.generation.manifest.format == FORMAT and not kb.generation.stale
+
+
+def test_its_sources_are_restored_from_their_text(project):
+    before = contents(kgcomplete.open(project / "kgcomplete-store"))
+    for arrays in project.glob("kgcomplete-store/*/sources/*.npz"):
+        arrays.unlink()
+    assert contents(kgcomplete.open(project / "kgcomplete-store")) == before

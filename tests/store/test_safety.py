@@ -183,7 +183,7 @@ def test_a_damaged_model_is_trained_again(kb):
     kb.config("missing", 0.2)
     kb.complete("types", effort="quick", methods="neighbours")
     before = list(kb.generation.inferences.select())
-    spoil(kb.generation.folder, "learned/*")
+    spoil(kb.generation.folder, "learned/types.[gm][uo]*")  # The guesses and the model.
     assert kb.repair() == ["learned/types.guesses.npz", "learned/types.model.npz"]
     assert list(kb.generation.inferences.select()) == before != []
 
@@ -241,3 +241,14 @@ def test_a_folder_of_other_files_is_not_made_a_store(tmp_path, run):
     (tmp_path / "a.nt").write_text("<urn:a> <urn:b> <urn:c> .")
     assert "is not a store" in run("load", tmp_path / "a.nt", "--store", tmp_path, fails=True).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["a.nt"]
+
+
+def test_damage_that_leaves_no_trace_in_a_files_date_does_not_spread(zoo, make):
+    before = make.quads(zoo)
+    graph = zoo.generation.folder / "derived/graph.npz"
+    graph.write_bytes(graph.read_bytes().replace(b"<i4", b">i4"))
+    os.utime(graph, (0, 0))
+    with pytest.raises(StoreError, match="kgcomplete repair"):
+        make.load(kgcomplete.open(zoo.store.path), ":a :b :c .", "more.ttl")
+    assert "derived/graph.npz" in zoo.repair()
+    assert make.quads(zoo) == before
