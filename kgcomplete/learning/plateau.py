@@ -17,9 +17,11 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtri, softmax
 
 from kgcomplete.methods.task import Plan
+from kgcomplete.model.priors import Doubles, learned_prior, normalised
 from kgcomplete.model.triples import Floats, Mask
 
-Doubles: TypeAlias = NDArray[np.float64]
+__all__ = ["Doubles", "RankedCandidates", "Strata", "missing_odds", "normalised"]
+
 Strata: TypeAlias = NDArray[np.intp]
 
 _MISSING = expit(np.linspace(-7, 1, 21))
@@ -68,20 +70,11 @@ def missing_odds(ranking: RankedCandidates, strata: Strata, count: int, sceptici
     likelihood = _likelihood(found[informative], others[informative], ranking.exposure)
 
     first_prior = softmax(np.log(_MISSING) / 4 - scepticism * _MISSING)
-    shares = first_prior
-    for _ in range(_ROUNDS):
-        share_posterior = normalised(likelihood * shares)
-        shares = normalised(share_posterior.sum(axis=0) + _PRIOR_WEIGHT * first_prior)
+    shares, share_posterior = learned_prior(likelihood, first_prior, _PRIOR_WEIGHT, _ROUNDS)
     posterior = np.tile(shares, (count + 1, 1))
     posterior[informative] = share_posterior
     odds: Doubles = posterior[pools] @ (_MISSING / (1 - _MISSING))
     return odds
-
-
-def normalised(weights: Doubles) -> Doubles:
-    """Summing to one along the last axis."""
-    shares: Doubles = weights / weights.sum(axis=-1, keepdims=True)
-    return shares
 
 
 def _likelihood(found: Doubles, others: Doubles, exposure: float) -> Doubles:

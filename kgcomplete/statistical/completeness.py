@@ -13,10 +13,9 @@ from scipy.sparse import csr_array, hstack
 from scipy.special import expit, ndtri
 
 from kgcomplete.model.matrices import indicator, row_of
+from kgcomplete.model.priors import Doubles, learned_prior, normalised
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids
-
-Doubles = NDArray[np.float64]
 
 _FEATURES_OF_A_KIND = 500
 _FEWEST_HOLDERS = 5  # Of a feature.
@@ -32,6 +31,7 @@ _MOST_EVIDENCE = 60  # Members. With more, the model's own error would outweigh 
 _CURVE_KINDS = np.array([0.6, 0.3, 0.1])  # The prior of each kind. See `_curves`.
 _PRIOR_CLASSES = 150  # The largest classes, from which the prior is learned.
 _FEWEST_MEMBERS = 10  # The regression learns too little from fewer, so a smaller class keeps the prior.
+_FIRST_PRIOR = np.append(0.5, 0.5 * normalised(_LEVELS[1:]))  # Half of all classes lack nothing beyond the guesses.
 _PRIOR_WEIGHT = 5  # The classes that the first prior counts for.
 _ROUNDS = 50
 
@@ -53,7 +53,7 @@ class Completeness:
         largest = _commonest(graph.types)[:_PRIOR_CLASSES]
         largest = largest[graph.class_sizes[largest] >= _FEWEST_MEMBERS]
         likelihoods = np.array([self._likelihood(id, self._ranking(id)) for id in largest.tolist()])
-        self._prior = _learned_prior(likelihoods.reshape(-1, len(_LEVELS)))
+        self._prior, _ = learned_prior(likelihoods.reshape(-1, len(_LEVELS)), _FIRST_PRIOR, _PRIOR_WEIGHT, _ROUNDS)
         self._scale = 1.0
         if graph.settings.missing is not None:  # What the user says is missing in all must not be exceeded.
             stated_odds = graph.settings.missing / max(1 - graph.settings.missing, 1e-6)
@@ -64,7 +64,7 @@ class Completeness:
     def shortfall(self, class_id: int) -> Shortfall:
         """For a class with at least one known member."""
         ranking = self._ranking(class_id)
-        posterior = _normalised(self._prior * self._likelihood(class_id, ranking))
+        posterior = normalised(self._prior * self._likelihood(class_id, ranking))
         levels = self._levels(class_id)
         highest, lowest = levels[np.searchsorted(posterior.cumsum(), [0.05, 0.95])]
         level = posterior @ levels
@@ -172,20 +172,6 @@ def _commonest(matrix: csr_array) -> NDArray[np.intp]:
     sizes = np.bincount(matrix.indices, minlength=matrix.shape[1])
     columns = np.argsort(-sizes, kind="stable")[:_FEATURES_OF_A_KIND]
     return columns[sizes[columns] >= _FEWEST_HOLDERS]
-
-
-def _learned_prior(likelihoods: Doubles) -> Doubles:
-    """Empirical Bayes, by expectation-maximisation. At first, half of all classes lack nothing beyond the guesses."""
-    first = np.append(0.5, 0.5 * _normalised(_LEVELS[1:]))
-    prior = first
-    for _ in range(_ROUNDS):
-        prior = _normalised(_normalised(likelihoods * prior).sum(axis=0) + _PRIOR_WEIGHT * first)
-    return prior
-
-
-def _normalised(weights: Doubles) -> Doubles:
-    shares: Doubles = weights / weights.sum(axis=-1, keepdims=True)
-    return shares
 
 
 def _curves() -> tuple[Doubles, Doubles]:

@@ -14,7 +14,7 @@ from kgcomplete.methods.spaces.geometry import Space, fit_spaces
 from kgcomplete.methods.spaces.induction import Contrast, Induction
 from kgcomplete.methods.spaces.reasons import reasons
 from kgcomplete.methods.subclasses.placing import best_answers
-from kgcomplete.model.matrices import indicator, row_of, scale_rows, strongest
+from kgcomplete.model.matrices import indicator, mean_rows, row_of, strongest
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Floats, Ids, Triples
@@ -106,5 +106,4 @@ def instance_sample(graph: Snapshot) -> csr_array:
     """From each class to a few of its instances, in rows that sum to one."""
     members = graph.members.copy()
     members.data = np.random.default_rng(0).random(members.nnz, np.float32)
-    members = strongest(members, _SAMPLE).sign()
-    return scale_rows(members, 1 / members.sum(axis=1).clip(min=1))
+    return mean_rows(strongest(members, _SAMPLE).sign())

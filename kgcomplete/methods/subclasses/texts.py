@@ -14,7 +14,7 @@ from kgcomplete.methods.arrivals import newcomers, per_subject
 from kgcomplete.methods.excerpt import Excerpt
 from kgcomplete.methods.subclasses.bags import Bags, TfIdf, Weighted, rarity
 from kgcomplete.methods.text import STOP_WORDS, head_noun, is_identifier, words
-from kgcomplete.model.matrices import scale_columns, scale_rows, unit_rows
+from kgcomplete.model.matrices import mean_rows, scale_columns, unit_rows
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import datatype_of, language_of, local_name, text_of
 from kgcomplete.model.triples import Floats, Ids, IdTriple, Mask, Triples
@@ -60,8 +60,7 @@ class ClassTexts(Excerpt):
         self._stems: Bags = Bags(self.size, *stems, known=known._stems if known else None)
         self.name, self.head, self.text = self._stems.matrices
         self.rarity: Floats = known.rarity if known else rarity(self.name + self.text)
-        weighted = scale_columns(self.name, self.rarity)
-        self.name_shares = scale_rows(weighted, 1 / weighted.sum(axis=1).clip(min=1e-9))
+        self.name_shares = mean_rows(scale_columns(self.name, self.rarity))
         letters = {c: _letter_groups(next(iter(names))) for c, names in self.names.items()}
         self.spelling: TfIdf = TfIdf(self.size, letters, known.spelling if known else None)
         openings = {
