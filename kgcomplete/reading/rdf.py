@@ -2,8 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from io import BytesIO, TextIOWrapper
 from itertools import islice
 
@@ -39,26 +38,14 @@ def read_rdf(content: Content, *syntaxes: ox.RdfFormat) -> Document:
             with suppress(IrregularLinesError):
                 return Document(content.name, syntax.name, *number_lines(data, syntax))
         try:
-            with limit_on_terms(content.name):
-                parser = ox.parse(data, syntax, base_iri=content.base)
-                document = Document(content.name, syntax.name, *number_quads(parser), prefixes=parser.prefixes)
+            parser = ox.parse(data, syntax, base_iri=content.base)
+            document = Document(content.name, syntax.name, *number_quads(parser), prefixes=parser.prefixes)
             if syntax == ox.RdfFormat.JSON_LD:
                 _report_dropped(content, document)
             return document
         except SyntaxError as error:
             errors.append(_explain(error, content, syntax))
     raise max(errors, key=lambda error: error.line or 0)
-
-
-@contextmanager
-def limit_on_terms(source: str) -> Iterator[None]:
-    """Oxigraph's parser reports a term that outgrows its buffer as a lack of memory."""
-    try:
-        yield
-    except MemoryError as error:
-        if "buffer" not in str(error):
-            raise
-        raise InputError(source, "one of its terms is longer than 16 MiB, which is the limit.") from None
 
 
 def _report_dropped(content: Content, document: Document) -> None:

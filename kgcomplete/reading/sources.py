@@ -49,7 +49,12 @@ class Unparsed:
         return self.reader is read_table
 
     def parse(self, lenders: Lenders | None = None) -> Document:
-        document = self.reader(replace(self.content, lenders=lenders or Lenders()))
+        try:
+            document = self.reader(replace(self.content, lenders=lenders or Lenders()))
+        except MemoryError as error:  # How Oxigraph's parser reports a term that outgrows its buffer.
+            if "buffer" not in str(error):
+                raise
+            raise InputError(self.content.name, "one of its terms is longer than 16 MiB, which is the limit.") from None
         syntax = f"{document.syntax}, {self.packing}" if self.packing else document.syntax
         return finish(replace(document, syntax=syntax))
 

@@ -87,7 +87,7 @@ def extension_of(filename: str) -> str:
     return PurePath(re.sub(r"\.(gz|bz2|xz)$", "", filename.lower())).suffix[1:]
 
 
-def reader_for(content: Content, filename: str, media_type: str | None = None) -> Reader:
+def reader_for(content: Content, filename: str, media_type: str | None) -> Reader:
     extension = _MEDIA_TYPES.get((media_type or "").partition(";")[0].strip().lower()) or extension_of(filename)
     is_ontology = extension in ("owx", "ofn", "omn", "obo")  # Editors save any syntax under the name that a file had.
     if extension in _BY_EXTENSION and not is_ontology:

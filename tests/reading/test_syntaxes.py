@@ -91,6 +91,8 @@ def test_every_syntax_is_told_from_its_content(syntax, save):
         ("a.rdf", RDF_XML.format("<C><p>" * 9000), "depth"),
         ("a.nt", "<\n" * 300_000, ":[12]: invalid"),
         ("a.nt", f'<urn:a> <urn:b> "{"x" * 17_000_000}" .', "16 MiB"),
+        ("a.rdf", RDF_XML.format(f"<C><p>{'x' * 17_000_000}</p></C>"), "16 MiB"),
+        ("a.ofn", f'Ontology(Annotation(rdfs:label "{"x" * 17_000_000}"))', "16 MiB"),
     ],
     ids=lambda value: ascii(value[:24]),
 )

@@ -10,7 +10,6 @@ from kgcomplete.model.vocabulary import PREFIXES, TYPE
 from kgcomplete.model.wording import counted
 from kgcomplete.reading.owl.constructs import Construct, MalformedError, Part
 from kgcomplete.reading.quads import number_statements
-from kgcomplete.reading.rdf import limit_on_terms
 
 _VOCABULARIES = PREFIXES | {"swrl": "http://www.w3.org/2003/11/swrl#"}
 _ANONYMOUS = "_:ontology"
@@ -92,8 +91,7 @@ class Ontology:
     def document(self, name: str, syntax: str, prefixes: dict[str, str]) -> Document:
         if self._lines or self.iri != _ANONYMOUS:  # Else the file is as good as empty.
             self.state(self.iri, TYPE, word("owl:Ontology"))
-        with limit_on_terms(name):
-            return Document(name, syntax, *number_statements(self._lines), prefixes=prefixes)
+        return Document(name, syntax, *number_statements(self._lines), prefixes=prefixes)
 
     def identify(self, iri: Term, version: Term | None = None) -> None:
         self.iri = self._iri(iri)
