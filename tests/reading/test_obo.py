@@ -132,7 +132,7 @@ def test_what_is_not_understood_is_counted_and_named(caplog):
     )
     assert "kept only as text: 'part_of' (2 times, first on line 4)" in caplog.text
     assert "one direction only: a lone intersection_of (1 time, first on line 6)" in caplog.text
-    assert "left out: [Formula] (1 time, first on line 8); 'xref' with no value" in caplog.text
+    assert "left out: 'xref' with no value (1 time, first on line 7); [Formula] (1 time" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -151,6 +151,14 @@ def test_what_is_not_understood_is_counted_and_named(caplog):
 def test_a_fault_is_named_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
         obo(text)
+
+
+@pytest.mark.parametrize("value", ["", " ! to do"])
+@pytest.mark.parametrize("tag", ["xref", "alt_id", "subset", "replaced_by", "namespace", "is_a"])
+def test_a_clause_with_no_value_changes_nothing(tag, value, caplog):
+    text = "default-namespace: n\n[Typedef]\nid: part_of\n"
+    assert graph(f"{text}{tag}:{value}\n", "a.obo") == graph(text, "a.obo")
+    assert f"'{tag}' with no value" in caplog.text
 
 
 def test_id_spaces_become_prefixes():

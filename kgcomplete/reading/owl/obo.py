@@ -134,6 +134,7 @@ class _Translation:
         self._class_level: set[Term] = set()  # Relations that hold between the classes themselves.
 
     def translate(self, header: Stanza, *others: Stanza) -> None:
+        header = header._replace(clauses=self._with_values(header.clauses))
         frames = self._frames(others)
         settings = self._settings(header)
         self._relations = {id: clauses for (kind, id), clauses in frames.items() if kind == "ObjectProperty"}
@@ -158,8 +159,14 @@ class _Translation:
                 raise MalformedError(f"each stanza begins with a line such as [{kind}], and has one id.")
             self.line = ids[0].line
             [id], _ = self._words(ids[0].value, 1)
-            frames[_STANZAS[kind], id] += clauses
+            frames[_STANZAS[kind], id] += self._with_values(clauses)
         return frames
+
+    def _with_values(self, clauses: list[Clause]) -> list[Clause]:
+        for self.line, tag, value in clauses:
+            if not value:
+                self._doubt(_LEFT_OUT, f"{tag[:100]!r} with no value")
+        return [clause for clause in clauses if clause.value]
 
     def _settings(self, header: Stanza) -> dict[str, str]:
         """Reads the header's clauses that others depend on."""
@@ -184,7 +191,7 @@ class _Translation:
                 self.names.shorthands[id] = preferred[-1] if preferred else xrefs[0]
         for id, clauses in self._relations.items():
             for self.line, tag, value in clauses:
-                if tag in ("is_metadata_tag", "is_class_level") and value and _is_true(parse_text(value)[0]):
+                if tag in ("is_metadata_tag", "is_class_level") and _is_true(parse_text(value)[0]):
                     (self._metadata if tag == "is_metadata_tag" else self._class_level).add(self.names.term(id))
 
     def _identify(self, name: str, version: str | None) -> None:
@@ -196,8 +203,6 @@ class _Translation:
 
     def _header_clause(self, tag: str, value: str, *, is_named: bool) -> None:
         match tag:
-            case _ if not value:
-                self._doubt(_LEFT_OUT, f"{tag[:100]!r} with no value")
             case "ontology" | "idspace":
                 pass
             case "data-version":
@@ -236,9 +241,7 @@ class _Translation:
         definitions: dict[str, list[Clause]] = defaultdict(list)
         for clause in clauses:
             self.line, tag, value = clause
-            if not value:
-                self._doubt(_LEFT_OUT, f"{tag[:100]!r} with no value")
-            elif tag in _TEXT_TAGS:
+            if tag in _TEXT_TAGS:
                 self._text(subject, tag, value, is_understood=True)
             elif tag in ("intersection_of", "union_of") and kind == "Class":
                 definitions[tag].append(clause)

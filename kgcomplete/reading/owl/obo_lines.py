@@ -43,7 +43,7 @@ _ESCAPES = {"n": "\n", "t": "\t", "W": " "}
 class Clause(NamedTuple):
     line: int
     tag: str
-    value: str  # As written, with its qualifiers and comment.
+    value: str  # As written, with its qualifiers and comment. Empty if there is only a comment.
 
 
 class Stanza(NamedTuple):
@@ -77,7 +77,8 @@ def stanzas(text: str) -> Iterator[Stanza]:
         tag, colon, value = line.partition(":")
         if not (colon and tag):
             raise LineError(f"expected 'tag: value' or a stanza such as [Term], not {line[:100]!r}.", number)
-        stanza.clauses.append(Clause(number, _usual_spelling(tag), value.lstrip()))
+        value = value.lstrip()
+        stanza.clauses.append(Clause(number, _usual_spelling(tag), "" if value.startswith("!") else value))
     yield stanza
 
 
