@@ -99,6 +99,13 @@ def test_a_stray_word_among_numbers_is_named(caplog):
     assert "a.csv:4" in caplog.text and "'about 3'" in caplog.text
 
 
+@pytest.mark.parametrize("cell", ["0000-01-01", "2024-01-31 25:00 pm", "2024-01-31 15:00 am", "2024-01-31 9:00+25:00"])
+def test_an_impossible_date_is_not_made_into_another(cell, caplog):
+    values = column("2024-01-31 3:00 pm", "2024-01-31 15:00 pm", cell)
+    assert values == ['"2024-01-31T15:00:00"^^xsd:dateTime'] * 2 + [cell]
+    assert repr(cell) in caplog.text
+
+
 def test_the_rest_of_the_table_settles_a_doubtful_value():
     assert column("1,234", "2,5")[0] == '"1.234"^^xsd:decimal'
     assert column("1,234", separator=",") == ['"1234"^^xsd:integer']

@@ -22,7 +22,7 @@ _NUMBER = r"""(?x) (?P<sign>[-+]?)
     (?P<whole> 0 | [1-9][0-9]{{0,40}} | [1-9][0-9]{{0,2}} ([{gaps}][0-9]{{3}}){{1,10}} )?
     ([{mark}] (?P<fraction>[0-9]{{1,40}}))? (?P<exponent>[eE][-+]?[0-9]{{1,2}})? \ ? (?P<percent>%?)"""
 _TIME = r"""(?: (?:T|,?\ ) (?P<hour>\d\d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?P<fraction>\.\d{1,9})? )?
-    \ ? (?P<half>[ap]m)? (?P<zone>Z|[-+]\d\d:\d\d)? )?"""
+    \ ? (?P<half>[ap]m)? (?P<zone>Z|[-+](?:0\d|1[0-3]):[0-5]\d|[-+]14:00)? )?"""
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _PLAIN_DATES = (
     r"(?P<year>\d{4}) [-/.] (?P<month>\d\d?) [-/.] (?P<day>\d\d?)",
@@ -75,13 +75,17 @@ def _date(patterns: list[re.Pattern[str]], cell: str) -> Term | None:
         return None
     hour = int(parts["hour"] or 0)
     if parts["half"]:
-        hour = hour % 12 + (12 if parts["half"].lower() == "pm" else 0)
+        is_afternoon = parts["half"].lower() == "pm"
+        if hour > (23 if is_afternoon else 12):
+            return None
+        hour = hour % 12 + 12 * is_afternoon
+    has_century = len(parts["year"]) > 2
     try:
-        day = int(parts["year"]) or 2000, _month(parts["month"]), int(parts["day"])
+        day = int(parts["year"]) + (0 if has_century else 2000), _month(parts["month"]), int(parts["day"])
         moment = datetime(*day, hour, int(parts["minute"] or 0), int(parts["second"] or 0))
     except ValueError:
         return None
-    if len(parts["year"]) == 2:
+    if not has_century:
         raise AmbiguousValueError(cell, "has no century. Write dates as 2024-01-31.")
     if not parts["hour"]:
         return _typed(moment.date().isoformat(), "xsd:date")
