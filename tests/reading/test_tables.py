@@ -79,6 +79,22 @@ def test_a_middle_column_that_is_not_the_relation_is_refused(header, order, rows
         names(table(header, rows, order))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("Ann", "lives in", "Paris"), ("Bob", "lives in", "Rome")],
+        [("Ann", "knows", "Bob"), ("Bob", "likes", "Cy")],
+        [("Ann", "rdf:type", "Person")],
+    ],
+)
+@pytest.mark.parametrize("order", [(0, 2, 1), (1, 0, 2)])
+def test_a_small_table_that_seems_to_be_in_another_order_is_reported(rows, order, caplog):
+    names(table("", rows))
+    assert not caplog.text
+    names(table("", rows, order))
+    assert f"'{rows[0][order[1]]}' is read as the relation" in caplog.text
+
+
 def test_an_unknown_header_is_no_fact():
     with pytest.raises(InputError, match=r":1: .*looks like a header"):
         names(table("alku,suhde,loppu", ROWS))

@@ -1,5 +1,6 @@
 """A table with no known header is read as subject, relation, object, unless its cells show that it is not that."""
 
+import logging
 import re
 from collections import Counter
 from itertools import combinations
@@ -9,11 +10,14 @@ from kgcomplete.reading.cells import TITLE_ROWS, Row, cell_at, filled
 from kgcomplete.reading.tables.headers import Columns, is_neo4j_edge_header
 from kgcomplete.reading.tables.neo4j import field_of
 
+log = logging.getLogger("kgcomplete")
+
 _Cells = tuple[str, str, str]
 
 IF_RECORDS = "If each row describes one thing, load the table with --records."
 _IF_TRIPLES = "If each row is one fact, head its columns with the words subject, relation and object."
 
+_IF_ANOTHER_ORDER = "If it is not, head the columns with the words subject, relation and object, in their order."
 _KEY_HEADING = re.compile(
     r"(?i)(.*[ _~])?(id|name|title|label|nom|nombre|nome|naam|имя|название|名称|姓名|名前|氏名|이름)|(?-i:[a-z]+I[Dd])"
 )
@@ -44,6 +48,8 @@ def find_triples(rows: list[Row], source: str) -> tuple[list[Row], Columns]:
     ]
     if doubt := _why_not_triples(triples):
         raise InputError(source, f"{doubt} {IF_RECORDS} {_IF_TRIPLES}", line)
+    if _may_be_in_another_order(triples):
+        log.warning("%s:%d: %r is read as the relation. %s", source, line, first[relation][:60], _IF_ANOTHER_ORDER)
     return rows, (subject, relation, value)
 
 
@@ -92,6 +98,19 @@ def _is_middle_misplaced(columns: list[set[str]], row_count: int) -> bool:
     # A few subjects may have many relations, but then they share them.
     seldom_repeats = len(first) > 1 and len(middle) > 0.8 * row_count
     return len(middle) > (2 if seldom_repeats else 5) * len(first) + 15
+
+
+def _may_be_in_another_order(triples: list[_Cells]) -> bool:
+    """Whether another column looks more like the relation than the middle does. A few rows cannot settle it."""
+    first, middle, last = columns = [set(column) for column in zip(*triples, strict=True)]
+    if len(middle) < min(len(first), len(last)) or any(map(_PROPERTY.match, middle)):
+        return False
+    if all(map(_PROPERTY.match, first)) or all(map(_PROPERTY.match, last)):
+        return True
+    with_first, between_ends, with_last = (_overlap(*pair) for pair in combinations(columns, 2))
+    if with_first or between_ends or with_last:
+        return between_ends < max(with_first, with_last)
+    return min(len(first), len(last)) < len(middle)
 
 
 def _overlap(one: set[str], other: set[str]) -> float:
