@@ -14,7 +14,7 @@ from kgcomplete.model.document import Document
 from kgcomplete.model.errors import InputError, RequestError
 from kgcomplete.model.terms import Term, text_of
 from kgcomplete.model.vocabulary import NAMES, TYPE, term
-from kgcomplete.reading.cells import Row
+from kgcomplete.reading.cells import TITLE_ROWS, Row
 from kgcomplete.reading.concepts import Namer, class_expression, parse_concept, parse_question, tokens_of
 from kgcomplete.reading.content import Content
 from kgcomplete.reading.names import concept_namer, iri_term
@@ -53,7 +53,7 @@ def read_sel(text: str, source: str, base: str = NAMES) -> tuple[tuple[Condition
 
 def read_conditional_table(rows: list[Row], source: str, name: Namer) -> tuple[Conditional, ...] | None:
     """None for a table of something else."""
-    headings = [[cell.lower() for cell in cells] for _, cells in rows[:10]]
+    headings = [[cell.lower() for cell in cells] for _, cells in rows[:TITLE_ROWS]]
     start = next((i for i, cells in enumerate(headings) if {"target", "given"} <= set(cells)), None)
     if start is None:
         if _holds_shares(rows):
@@ -77,7 +77,7 @@ def read_conditional_table(rows: list[Row], source: str, name: Namer) -> tuple[C
     return tuple(dict.fromkeys(conditionals))
 
 
-def read_rdf_conditionals(document: Document) -> tuple[Conditional, ...]:
+def read_rdf_conditionals(document: Document, base: str) -> tuple[Conditional, ...]:
     """The instances of kgc:Conditional. A concept is a class expression, or a string in Manchester syntax."""
     names = document.terms
     if term("kgc:Conditional") not in names:
@@ -85,7 +85,7 @@ def read_rdf_conditionals(document: Document) -> tuple[Conditional, ...]:
     values = defaultdict[tuple[Term, Term], list[Term]](list)
     for s, p, o in np.unique(document.quads[:, :3], axis=0).tolist():
         values[names[s], names[p]].append(names[o])
-    name = concept_namer(document.prefixes, NAMES)
+    name = concept_namer(document.prefixes, base)
 
     def one(node: Term, property: str) -> Term:
         if len(found := values.get((node, term(property)), [])) != 1:

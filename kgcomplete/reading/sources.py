@@ -56,7 +56,7 @@ class Unparsed:
                 raise
             raise InputError(self.content.name, "one of its terms is longer than 16 MiB, which is the limit.") from None
         syntax = f"{document.syntax}, {self.packing}" if self.packing else document.syntax
-        return finish(replace(document, syntax=syntax))
+        return finish(replace(document, syntax=syntax), self.content.names)
 
 
 def recognise(
@@ -115,7 +115,7 @@ def read_graph(graph: "rdflib.Graph", name: str | None = None) -> Document:
     return replace(read_bytes(data, name, media_type="application/n-quads"), syntax="rdflib graph", prefixes=prefixes)
 
 
-def finish(document: Document) -> Document:
+def finish(document: Document, base: str = NAMES) -> Document:
     """Checks what was parsed, and adds what it says of itself: its IRIs, imports and conditionals."""
     names, quads = document.terms, document.quads
     for graph in np.unique(quads[quads[:, 3] != DEFAULT_GRAPH, 3]).tolist():
@@ -135,7 +135,7 @@ def finish(document: Document) -> Document:
     declared = quads[having(1, TYPE) & having(2, term("owl:Ontology")), 0]
     return replace(
         document,
-        conditionals=document.conditionals or read_rdf_conditionals(document),
+        conditionals=document.conditionals or read_rdf_conditionals(document, base),
         prefixes={prefix: iri for prefix, iri in document.prefixes.items() if is_absolute(iri)},
         imports=iris(quads[having(1, term("owl:imports")), 2]),
         ontologies=iris(declared, quads[having(1, term("owl:versionIRI")), 2]),

@@ -114,6 +114,12 @@ def test_rdf_takes_class_expressions_and_manchester_strings():
     assert read(TURTLE + text, "a.ttl") == (Conditional(conjunction(C, Some(R, A)), conjunction(A, B), 0.2, 0.3),)
 
 
+def test_bare_names_in_rdf_go_under_the_base():
+    text = b"""@prefix kgc: <urn:kgcomplete:> .
+        [] a kgc:Conditional ; kgc:lower 0.2 ; kgc:upper 0.3 ; kgc:target "A" ; kgc:given "B" ."""
+    assert read_bytes(text, "a.ttl", base="http://e.org/#").conditionals == (Conditional(A, B, 0.2, 0.3),)
+
+
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
