@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from kgcomplete.evaluation.results import Evaluation, Threshold
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.report import bands_of
 from kgcomplete.methods.task import Task
 from kgcomplete.model.matrices import widened
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Triples, TripleSet
 from kgcomplete.model.view import PLAUSIBLE

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from kgcomplete.learning.classifier import Classifier, Labelled
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.propensity import true_if_unstated
 from kgcomplete.learning.trials import Examples
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.task import Plan
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.triples import Floats, TripleSet
 
 _SCEPTICISM = 5  # See `missing_odds`. Having no value at all is often simply true.

@@ -11,11 +11,11 @@ from scipy.special import expit
 from kgcomplete.learning.answerability import Answerability
 from kgcomplete.learning.classifier import Classifier, Labelled
 from kgcomplete.learning.familiarity import Familiarity
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.propensity import true_if_unstated
 from kgcomplete.learning.trials import Examples
 from kgcomplete.methods.candidates import Candidates
 from kgcomplete.methods.task import Plan, Task
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.triples import Floats, Ids, Mask
 
 HIGHEST = 0.99

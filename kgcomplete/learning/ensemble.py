@@ -15,7 +15,7 @@ from kgcomplete.model.matrices import indicator, widened
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Mask, Triples, TripleSet, distinct, stack
+from kgcomplete.model.triples import Floats, Mask, Triples, TripleSet, asking_for_object, distinct
 
 _QUESTIONS_AT_ONCE = 4000
 
@@ -62,7 +62,7 @@ class Ensemble:
         """Any triples, at least one, with the signals that they would have had as candidates."""
         rivals = triples[:0]
         if self.task.answers_are_classes:
-            rivals = self.propose(graph, distinct(stack(triples[:, 0], triples[:, 1], ANY)), self.plan.top)
+            rivals = self.propose(graph, distinct(asking_for_object(triples)), self.plan.top)
         return self.beside(graph, triples, rivals).take(slice(len(triples)))
 
     def beside(self, graph: Snapshot, triples: Triples, rivals: Triples) -> Candidates:
@@ -85,7 +85,7 @@ class Ensemble:
         blocks = [method.signal_matrix(graph, triples) for method in self.methods.values()]
         if not self.task.answers_are_classes:
             return blocks
-        asked = stack(triples[:, 0], triples[:, 1], ANY)
+        asked = asking_for_object(triples)
         question = TripleSet(asked).find(asked)
         narrower, wider = _nested(graph, triples, is_rival)
         return [

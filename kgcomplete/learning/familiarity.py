@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.methods.candidates import Candidates
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.triples import Floats
 
 _SLACK = 3  # Open things may be this many times as often unfamiliar, as new and little-known ones are.

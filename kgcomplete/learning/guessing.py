@@ -6,7 +6,6 @@ from itertools import compress
 import numpy as np
 
 from kgcomplete.learning.ensemble import batches
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.learning.rivals import CONTENDING, limited_by_rivals
 from kgcomplete.learning.rounds import Rounds
@@ -15,6 +14,7 @@ from kgcomplete.model.garbage import without_collecting_cycles
 from kgcomplete.model.inference import Inference
 from kgcomplete.model.matrices import widened
 from kgcomplete.model.parallel import run_parallel
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Triples, TripleSet
 from kgcomplete.model.view import PLAUSIBLE

@@ -75,7 +75,9 @@ class Partition:
         self._always = np.union1d(np.flatnonzero(np.bincount(p)), terms.ids(CONCLUDED))
         self._owned = self._index(owners(triples, self._owned_by_object), is_evidence)
         self._outline = self._index(s, is_evidence & _outlining(graph, is_placing)[p])
-        self._incoming = self._some_incoming(triples, is_link | (is_evidence & _is_hierarchy(graph)[p]), draws)
+        self._incoming = self._some_incoming(
+            triples, is_link | (is_evidence & graph.mask(settings.hierarchy_properties)[p]), draws
+        )
 
         self._is_class = np.zeros(graph.size, bool)
         self._is_class[s[p == terms.id(term("owl:members"))]] = True  # Nothing else leads to these axioms.
@@ -179,10 +181,6 @@ def _more_varied_objects(links: Triples, size: int) -> Mask:
     subjects, objects = (indicator(links[:, 1], links[:, end], (size, size)).indptr for end in (0, 2))
     more_varied: Mask = np.diff(objects) > np.diff(subjects)
     return more_varied
-
-
-def _is_hierarchy(graph: Snapshot) -> Mask:
-    return graph.mask(graph.settings.hierarchy_properties)
 
 
 def _outlining(graph: Snapshot, is_placing: Mask) -> Mask:

@@ -117,10 +117,8 @@ class _Guesser:
         return cls(task, plan, combiner, predictor.owners, predictor.ordinary, places, options, lowest, skipped)
 
     def guess(self, part: Part) -> list[Inference]:
-        task, graph = (
-            focused(self.task, part),
-            replace(part.graph),
-        )  # A worker may keep the job, but not what is derived.
+        task = focused(self.task, part)
+        graph = replace(part.graph)  # A worker may keep the job, but not what is derived.
         if not len(task.facts(graph)):
             return []
 

@@ -17,10 +17,8 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtri, softmax
 
 from kgcomplete.methods.task import Plan
-from kgcomplete.model.priors import Doubles, learned_prior, normalised
+from kgcomplete.model.priors import Doubles, learned_prior
 from kgcomplete.model.triples import Floats, Mask
-
-__all__ = ["Doubles", "RankedCandidates", "Strata", "missing_odds", "normalised"]
 
 Strata: TypeAlias = NDArray[np.intp]
 

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from kgcomplete.learning.combiner import Combiner
 from kgcomplete.learning.ensemble import Ensemble
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.rivals import contenders, limited_by_rivals
 from kgcomplete.methods import method_class
 from kgcomplete.methods.base import Reason
@@ -18,6 +17,7 @@ from kgcomplete.methods.task import Plan
 from kgcomplete.methods.tasks import task_named
 from kgcomplete.model.errors import StoreError
 from kgcomplete.model.inference import Arrays
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
 from kgcomplete.model.triples import Floats, Triples, TripleSet, distinct

@@ -8,8 +8,9 @@ import numpy as np
 import scipy
 from scipy.special import expit, softmax
 
-from kgcomplete.learning.plateau import Doubles, RankedCandidates, Strata, missing_odds, normalised
+from kgcomplete.learning.plateau import RankedCandidates, Strata, missing_odds
 from kgcomplete.methods.candidates import ELSEWHERE, Situations
+from kgcomplete.model.priors import Doubles, normalised
 from kgcomplete.model.triples import ANY, Floats, Ids
 
 _LEVELS = 6  # Of how well a thing is described.

@@ -4,10 +4,10 @@ import numpy as np
 
 from kgcomplete.learning.combiner import HIGHEST, Combiner
 from kgcomplete.learning.gaps import Gaps
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.trials import Examples
 from kgcomplete.methods.candidates import ELSEWHERE
 from kgcomplete.model.inference import Band, Report
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.wording import counted, listing
 

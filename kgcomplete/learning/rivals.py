@@ -5,10 +5,10 @@ from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
 from kgcomplete.learning.combiner import HIGHEST
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.methods.candidates import Candidates, Situations
 from kgcomplete.methods.task import Task
 from kgcomplete.model.matrices import indicator, widened
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import Mask, Triples, TripleSet
 

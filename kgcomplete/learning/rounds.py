@@ -6,8 +6,8 @@ its confidence: one that is sure is worth a hundred that are barely stored.
 
 import numpy as np
 
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.methods.task import Task
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.triples import ANY, Triples, TripleSet, stack
 

@@ -37,7 +37,6 @@ class Method(ABC):
     gives_reasons: ClassVar[bool] = True  # False for one that only weighs what the other methods can explain.
     #: True for a type method that reads the asked thing through `arrivals.subjects` alone. `predict` is then quicker.
     reads_subjects: ClassVar[bool] = False
-    proposes: ClassVar[bool] = True  # False for one that only scores what the other methods propose.
 
     @classmethod
     @abstractmethod

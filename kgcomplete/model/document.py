@@ -14,7 +14,7 @@ class Document:
     """Blank nodes are labelled from the source's content, so only a copy of it shares them."""
 
     name: str  # A resolved path, a URL, or the name that the user gave. Loading it again replaces it.
-    syntax: str  # How it was read, for people: "Turtle, gzipped".
+    syntax: str  # How it was read, for people: "Turtle, gzip".
     terms: list[Term]  # Distinct, and in Oxigraph's canonical form.
     quads: Ids  # (n, 4) distinct rows of places in `terms`; the last may be DEFAULT_GRAPH.
     conditionals: tuple[Conditional, ...] = ()

@@ -8,10 +8,6 @@ from contextvars import ContextVar
 from threading import Lock, Thread
 from typing import Any, TypeVar
 
-from joblib import Parallel, cpu_count, delayed
-from joblib.parallel import get_active_backend
-from threadpoolctl import threadpool_limits
-
 from kgcomplete.model.progress import tracked
 
 T = TypeVar("T")
@@ -53,6 +49,8 @@ def run_parallel(jobs: Sequence[Callable[[], T]], description: str = "") -> list
     """On the cluster if there is one, and else on this machine. With a description, a progress bar counts the jobs."""
     if len(jobs) < 2 or _cores.get() or not _has_cluster():
         return run_locally(jobs, description)
+    from joblib import Parallel, delayed
+
     results = Parallel(n_jobs=-1, return_as="generator")(delayed(_run_on_worker)(job) for job in jobs)
     return _collected(results, description, len(jobs))
 
@@ -98,12 +96,17 @@ def _collected(results: Iterable[T], description: str, count: int) -> list[T]:
 
 
 def _has_cluster() -> bool:
+    from joblib.parallel import get_active_backend
+
     backend, _ = get_active_backend(prefer="threads")
     return not getattr(backend, "uses_threads", False)
 
 
 @contextmanager
 def _sharing() -> Iterator[_Cores]:
+    from joblib import cpu_count  # A single question is one job, and is spared these imports.
+    from threadpoolctl import threadpool_limits
+
     outer = _cores.get()
     cores = outer or _Cores(cpu_count() - 1)
     before = _cores.set(cores)

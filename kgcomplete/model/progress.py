@@ -17,10 +17,10 @@ _wanted = False
 _open_bars: set[int] = set()
 
 
-def show_bars(wanted: bool = True) -> None:
+def show_bars() -> None:
     """Like other reports of progress, they still stay away while the logger `kgcomplete` is set above INFO."""
     global _wanted
-    _wanted = wanted
+    _wanted = True
 
 
 def tracked(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:

@@ -94,6 +94,10 @@ def stack(subjects: object, predicates: object, objects: object) -> Triples:
     return np.stack(columns, axis=1)
 
 
+def asking_for_object(triples: Triples) -> Triples:
+    return stack(triples[:, 0], triples[:, 1], ANY)
+
+
 def distinct(triples: Triples) -> Triples:
     """Without repeats, and sorted by predicate, subject and object."""
     return TripleSet(triples).triples

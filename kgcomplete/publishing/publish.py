@@ -1,6 +1,5 @@
 """The steps that every write ends with: deduce, check the decisions, admit the guesses, and commit."""
 
-import gc
 import logging
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from kgcomplete.model.errors import StoreError
+from kgcomplete.model.garbage import without_collecting_cycles
 from kgcomplete.publishing.admit import admit
 from kgcomplete.publishing.contradictions import check_decisions
 from kgcomplete.publishing.known import known_graph
@@ -54,19 +54,7 @@ def _derive_or_rebuild(draft: Draft) -> None:
         _derive(draft)
 
 
-@contextmanager
-def _without_collecting_cycles() -> Iterator[None]:
-    """Python would search the growing lists of guesses for cycles again and again, which doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collecting_cycles()
+@without_collecting_cycles()
 def _derive(draft: Draft) -> None:
     draft.settle_sources()
     graph = known_graph(draft)

@@ -11,7 +11,7 @@ from kgcomplete.model.document import DEFAULT_GRAPH
 from kgcomplete.model.literals import for_oxigraph
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import ANY, Ids, Terms, Triples, TripleSet, stack
+from kgcomplete.model.triples import Ids, Terms, Triples, TripleSet, asking_for_object
 from kgcomplete.model.vocabulary import ASSERTED, ENTAILED
 from kgcomplete.store import arrays
 from kgcomplete.store.manifest import GRAPH, TERMS
@@ -57,10 +57,10 @@ class Facts:
         lost = np.concatenate(list(removed.values()))
         lost_values = lost[lost[:, 2] >= old.terms.resources]
         if len(lost_values):
-            affected = TripleSet(_without_objects(new_ids[lost_values]))
+            affected = TripleSet(asking_for_object(new_ids[lost_values]))
             for name, triples in self.graphs.items():
                 values = triples[triples[:, 2] >= self.terms.resources]
-                again = values[affected.contains(_without_objects(values))]
+                again = values[affected.contains(asking_for_object(values))]
                 added[name] = np.concatenate([added[name], again])
         return Facts(self.terms, added), Facts(old.terms, removed)
 
@@ -93,10 +93,6 @@ def _lines(terms: Sequence[Term], quads: Ids) -> Iterator[bytes]:
     for start in range(0, len(quads), _LINES_AT_ONCE):
         lines = np.insert(quads[start : start + _LINES_AT_ONCE], 4, line_end, axis=1)
         yield b"".join(cells[lines.ravel()].tolist())
-
-
-def _without_objects(triples: Triples) -> Triples:
-    return stack(triples[:, 0], triples[:, 1], ANY)
 
 
 def save_graph(folder: Path, graph: Snapshot, named: Ids) -> None:

@@ -3,7 +3,6 @@ from threading import Barrier, BrokenBarrierError, Event, Lock
 
 import pytest
 
-from kgcomplete.model import parallel
 from kgcomplete.model.parallel import run_parallel, side_by_side
 
 PATIENCE = 60  # Seconds. Only a failing test waits that long.
@@ -11,7 +10,7 @@ PATIENCE = 60  # Seconds. Only a failing test waits that long.
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):
-    monkeypatch.setattr(parallel, "cpu_count", lambda: 2)
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
 
 
 def test_nested_jobs_keep_their_order_and_never_outnumber_the_cores():

@@ -53,7 +53,7 @@ def test_proposals_answer_the_questions(case, graph):
     proposed, asked = method.propose(graph, questions, 3), TripleSet(questions)
     either_end = [asked.contains(np.where(np.arange(3) == end, ANY, proposed).astype(np.int32)) for end in (0, 2)]
     assert np.any(either_end, axis=0).all()
-    assert (~task.holds(graph, proposed)).any() == method.proposes
+    assert (~task.holds(graph, proposed)).any()
     assert len(method.propose(graph, questions[:0], 3)) == 0
 
 

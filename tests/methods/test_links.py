@@ -16,7 +16,6 @@ from kgcomplete.methods.links.mining import reverse
 from kgcomplete.methods.links.paths import Paths
 from kgcomplete.methods.links.steps import Steps
 from kgcomplete.methods.links.walking import walk
-from kgcomplete.model import parallel
 from kgcomplete.model.settings import Options, Settings
 from kgcomplete.model.triples import ANY, Terms, distinct
 from kgcomplete.model.vocabulary import TYPE, term
@@ -168,7 +167,7 @@ def test_the_embedding_is_the_same_with_and_without_a_second_core(world, monkeyp
     monkeypatch.setattr(training, "_UNSETTLED", 10)
     vectors = []
     for cores in (1, 2):
-        monkeypatch.setattr(parallel, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr("joblib.cpu_count", lambda cores=cores: cores)
         vectors.append(Embedding.fit(world, Options(methods=("embedding",))).resource_vectors)
     np.testing.assert_array_equal(*vectors)
 

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from kgcomplete.learning.doubts.mistakes import answers_given, asking_for_object
+from kgcomplete.learning.doubts.mistakes import answers_given
 from kgcomplete.methods.candidates import Candidates, Columns
 from kgcomplete.methods.task import Task
 from kgcomplete.model.matrices import at_least, entries, indicator, overlap, scale_rows
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, asking_for_object
 
 #: How a fact stands to its question: a sibling class is the best rival; else it is the only answer; or one of several.
 #: A link stands apart if no other has its relation and object.

@@ -7,10 +7,10 @@ from kgcomplete.learning.doubts.cases import Cases
 from kgcomplete.learning.doubts.folds import run_folds
 from kgcomplete.learning.doubts.rating import chances_of_being_wrong
 from kgcomplete.learning.doubts.reasons import explained
-from kgcomplete.learning.plateau import Doubles
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.model.doubt import WORTH_RAISING, Doubt
 from kgcomplete.model.matrices import row_of
+from kgcomplete.model.priors import Doubles
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term

@@ -12,7 +12,7 @@ import numpy as np
 
 from kgcomplete.deduction import deduce
 from kgcomplete.learning.doubts.cases import Cases, Comparer
-from kgcomplete.learning.doubts.mistakes import Mistakes, asking_for_object
+from kgcomplete.learning.doubts.mistakes import Mistakes
 from kgcomplete.learning.ensemble import Ensemble
 from kgcomplete.learning.predictor import Predictor
 from kgcomplete.methods.excerpt import Excerpt, hand_over
@@ -20,7 +20,7 @@ from kgcomplete.methods.task import Task
 from kgcomplete.model.parallel import run_parallel
 from kgcomplete.model.settings import Options
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import Floats, Mask, Triples, distinct
+from kgcomplete.model.triples import Floats, Mask, Triples, asking_for_object, distinct
 
 _FEWEST_FOLDS, _MOST_FOLDS, _QUICK_FOLDS = 4, 8, 3
 _RIVALS = 3  # From each method.

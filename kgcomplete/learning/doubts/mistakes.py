@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from kgcomplete.model.matrices import indicator, scale_columns
 from kgcomplete.model.snapshot import Snapshot
-from kgcomplete.model.triples import ANY, Floats, Ids, Triples, TripleSet, stack
+from kgcomplete.model.triples import ANY, Floats, Ids, Triples, TripleSet, asking_for_object, stack
 
 # How often each kind of wrong answer is given, beside the others.
 _SIBLING, _COUSIN, _LOOKALIKE, _UNRELATED = 4, 1, 1, 1
@@ -72,10 +72,6 @@ class Mistakes:
 def answers_given(graph: Snapshot, facts: Triples) -> csr_array:
     """Properties × objects: the number of facts."""
     return csr_array((np.ones(len(facts), np.float32), (facts[:, 1], facts[:, 2])), shape=(graph.size, graph.size))
-
-
-def asking_for_object(triples: Triples) -> Triples:
-    return stack(triples[:, 0], triples[:, 1], ANY)
 
 
 def _drawn(choices: csr_array, rows: Ids, random: np.random.Generator) -> Ids:

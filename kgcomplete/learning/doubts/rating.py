@@ -12,9 +12,10 @@ from scipy.special import expit
 
 from kgcomplete.learning.doubts.cases import BESIDE_A_SIBLING, FURTHER_ANSWER, ONLY_ANSWER, UNPRECEDENTED, Cases
 from kgcomplete.learning.network import FOLDS, Network, TrainingSet
-from kgcomplete.learning.plateau import Doubles, RankedCandidates, missing_odds
+from kgcomplete.learning.plateau import RankedCandidates, missing_odds
 from kgcomplete.methods.task import Task
 from kgcomplete.model.doubt import HIGHEST_DOUBT
+from kgcomplete.model.priors import Doubles
 
 _PLANTED_SHARE = 0.05  # What the planted mistakes weigh, over the stated facts.
 _NONE_UNPLANTED = 1e-6

@@ -23,7 +23,7 @@ from kgcomplete.model.matrices import (
 from kgcomplete.model.settings import Effort
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term
-from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, distinct, stack
+from kgcomplete.model.triples import ANY, Floats, Ids, Mask, Triples, TripleSet, asking_for_object, distinct, stack
 from kgcomplete.model.vocabulary import DISJOINT, NOTHING, SUBCLASS, THING, TYPE, term
 
 _SHARE = 1 / 8
@@ -104,7 +104,7 @@ class Subclasses(Task):
     def situations(self, graph: Snapshot, triples: Triples) -> Situations:
         taxonomy = graph.derive(Taxonomy)
         lower, upper = taxonomy.representative[triples[:, ::2].T]
-        questions = stack(triples[:, 0], triples[:, 1], ANY)
+        questions = asking_for_object(triples)
         is_open = self.answer_counts(graph, questions) == 0
         is_sibling = overlap(taxonomy.parents, lower, taxonomy.parents, upper) > 0
         is_in_branch = overlap(taxonomy.parents, lower, taxonomy.ancestors, upper) > 0
