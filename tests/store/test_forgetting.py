@@ -118,3 +118,25 @@ def test_erase_drops_the_hashes_of_what_reviewers_have_open(zoo):
     assert zoo.sample("types", reviewer="ada") and (zoo.store.path / ".claims").exists()
     zoo.erase()
     assert not (zoo.store.path / ".claims").exists()
+
+
+def test_erase_removes_decisions_that_quote_an_unloaded_fact_about_things_that_stay(kb, make):
+    make.load(kb, ":ada :knows :bob ; :age 30 . :cy :knows :bob ; :nick 'Cy' .", "public.ttl")
+    make.load(kb, f":ada :nick '{SECRET}', '{SECRET} II' ; :{SECRET} :bob ; :knows :cy . :bob :knows :cy .", "own.ttl")
+    kb.review("wrong", ":ada", ":nick", f'"{SECRET} II"')
+    kb.review("wrong", ":ada", ":knows", ":cy")
+    for fact in (":ada", ":nick", f'"{SECRET}"'), (":ada", ":knows", ":cy"):
+        kb.review("right", *fact)
+    kb.review("undo", ":ada", ":nick", f'"{SECRET}"')
+    kb.review("accept", ":cy", f":{SECRET}", ":bob")
+    staying = [
+        kb.review("right", ":ada", ":knows", ":bob"),
+        kb.review("accept", ":bob", ":nick", '"Bobby"'),
+        kb.review("accept", ":bob", "a", ":cy"),
+        kb.review("wrong", ":bob", ":knows", ":cy"),  # It goes on forbidding that guess.
+    ]
+    kb.unload("own.ttl")
+    assert kb.erase().decisions == 3
+    assert kb.generation.history == staying
+    for path in kb.store.path.rglob("*"):
+        assert path.is_dir() or SECRET.encode() not in path.read_bytes(), path
