@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
-from kgcomplete.api.terms import as_held, by_place, labelled, term_of
+from kgcomplete.api.terms import as_decided, as_held, by_place, labelled, term_of
 from kgcomplete.learning.learners import TASKS
 from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.answer import Answer, Grounds
@@ -145,12 +145,9 @@ class KnowledgeBase:
 
         `instead` is the object that a wrong fact should have.
         """
-        from kgcomplete.publishing.decisions import Verdict
-
         if instead and decision != "wrong":
             raise RequestError("Only a fact that is wrong can have another object instead.")
-        triple = as_held(self.generation, self.triple(subject, predicate, object))
-        return self._record([Verdict(triple, decision, instead and self.term(instead))], **options)[0]
+        return self._record([self._verdict(decision, (subject, predicate, object), instead)], **options)[0]
 
     def review_all(self, decisions: str | Path | Iterable[tuple[Triple, str]], **options: Any) -> list["Review"]:
         """Many decisions in one write: pairs of triple and decision, or an exported table with a `decision` column.
@@ -158,13 +155,11 @@ class KnowledgeBase:
         `reviewer` is by default the login. `sampled` says that the guesses were drawn at random. A decision that
         another is in the way of raises a ConflictError, unless `overrule` withdraws that one.
         """
-        from kgcomplete.publishing.decisions import Verdict
-
         if isinstance(decisions, str | Path):
             from kgcomplete.exchange.returned import read_decisions
 
             decisions = read_decisions(Path(decisions))
-        return self._record([Verdict(self.triple(*triple), decision) for triple, decision in decisions], **options)
+        return self._record([self._verdict(decision, triple) for triple, decision in decisions], **options)
 
     def review_group(self, decision: str, group: str, **options: Any) -> list["Review"]:
         """One decision on all the guesses of one of `groups`, given by its id."""
@@ -172,6 +167,12 @@ class KnowledgeBase:
 
         guesses = group_called(self.generation, group).guesses
         return self.review_all([(guess.triple, decision) for guess in guesses], **options)
+
+    def _verdict(self, decision: str, typed: Triple, instead: str | None = None) -> "Verdict":
+        from kgcomplete.publishing.decisions import Verdict
+
+        in_store = as_decided if decision == "undo" else as_held
+        return Verdict(in_store(self.generation, self.triple(*typed)), decision, instead and self.term(instead))
 
     def _record(
         self, verdicts: list["Verdict"], *, reviewer: str | None = None, sampled: bool = False, overrule: bool = False

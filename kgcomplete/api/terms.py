@@ -18,7 +18,22 @@ def term_of(generation: Generation, given: str) -> Term:
 
 def as_held(generation: Generation, triple: Triple) -> Triple:
     """The form in which the store has a triple. Someone who types rdf:type also means wdt:P31, and a mirror image."""
-    graph, settings = generation.snapshot, generation.settings
+    graph, reviewed = generation.snapshot, generation.review_by_triple
+    forms = _forms(generation, triple)
+    for form in forms:
+        if form in reviewed or generation.inferences.get(form) or graph.known.contains(graph.terms.encode([form]))[0]:
+            return form
+    return forms[1] if triple[1] == NARROWER and is_iri(triple[2]) else triple
+
+
+def as_decided(generation: Generation, triple: Triple) -> Triple:
+    """The form that has a decision, for an undo. The others may be known only because that one was accepted."""
+    decided = (form for form in _forms(generation, triple) if form in generation.review_by_triple)
+    return next(decided, None) or as_held(generation, triple)
+
+
+def _forms(generation: Generation, triple: Triple) -> list[Triple]:
+    settings = generation.settings
     subject, predicate, value = triple
     forms = [triple]
     if predicate in UNDECLARED_INVERSES:
@@ -28,11 +43,7 @@ def as_held(generation: Generation, triple: Triple) -> Triple:
         if predicate in group:
             forms += [(subject, other, value) for other in group]
     forms += [(value, mirror, subject) for mirror, original in UNDECLARED_INVERSES.items() if original == predicate]
-    reviewed = generation.review_by_triple
-    for form in forms:
-        if form in reviewed or generation.inferences.get(form) or graph.known.contains(graph.terms.encode([form]))[0]:
-            return form
-    return forms[1] if triple[1] == NARROWER and is_iri(triple[2]) else triple
+    return forms
 
 
 def shown(generation: Generation, term: Term) -> str:

@@ -103,3 +103,13 @@ def test_the_background_does_not_assert_what_was_accepted(zoo, make):
     assert zoo.explain(":lynx", "a", ":Cat").summary.startswith("Accepted by ann")
     zoo.review("reject", ":lynx", "a", ":Predator", overrule=True)
     assert not zoo.query("ASK { :lynx a :Cat }")
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_a_decision_is_made_and_undone_in_the_same_words_whatever_form_the_store_has(whales, together):
+    def decide(decision, *triple):
+        return whales.review_all([(triple, decision)])[0] if together else whales.review(decision, *triple)
+
+    assert decide("accept", ":b", "skos:narrower", ":c").triple == whales.triple(":c", "skos:broader", ":b")
+    decide("undo", ":b", "skos:narrower", ":c")
+    assert not whales.generation.reviews
