@@ -1,8 +1,8 @@
 """`doubts`: the stated facts that are probably wrong."""
 
 from kgcomplete.api.tables import Rows
+from kgcomplete.api.tasks import check_task
 from kgcomplete.api.terms import by_place, labelled, shown, term_of
-from kgcomplete.methods import GUESSING_TASKS
 from kgcomplete.model.doubt import Doubt
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, Triple
@@ -12,8 +12,7 @@ from kgcomplete.store.generation import Generation
 
 def select(generation: Generation, about: Term | None = None, task: str | None = None) -> list[Doubt]:
     """The most doubtful first; with `about`, those whose fact mentions this term."""
-    if task and task not in GUESSING_TASKS:
-        raise RequestError(f"There is no task '{task}'. Choose from {', '.join(GUESSING_TASKS)}.")
+    check_task(task)
     raised = generation.derive(Doubts.of).raised.values()
     return [doubt for doubt in raised if (not about or about in doubt.triple) and (not task or doubt.task == task)]
 

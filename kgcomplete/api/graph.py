@@ -12,7 +12,7 @@ from rdflib.query import Result
 from rdflib.term import Identifier, Node
 
 from kgcomplete.model.view import View
-from kgcomplete.query.results import serialise
+from kgcomplete.query.results import evaluating, serialise
 from kgcomplete.query.sparql import run_query
 from kgcomplete.store.generation import Generation
 
@@ -69,7 +69,8 @@ class _ViewStore(SimpleMemory):
 def to_graph(triples: Iterable[ox.Triple]) -> rdflib.Graph:
     """Term by term, because rdflib's parser refuses some valid IRIs."""
     graph = rdflib.Graph()
-    graph += _to_triples(triples)
+    with evaluating():
+        graph += _to_triples(triples)
     return graph
 
 

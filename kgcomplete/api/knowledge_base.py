@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgcomplete.api.settings import checked, known_key, listed, show_settings
 from kgcomplete.api.tables import Rows
+from kgcomplete.api.tasks import check_task
 from kgcomplete.api.terms import as_decided, as_held, by_place, labelled, term_of
 from kgcomplete.learning.learners import TASKS
 from kgcomplete.methods import GUESSING_TASKS
@@ -252,9 +253,11 @@ class KnowledgeBase:
         `plausible` is True for the guesses at 0.5 and over, or a threshold. `annotate=True` adds `_confidence`.
         """
         from kgcomplete.api.values import to_python
+        from kgcomplete.query.results import remote_failures
 
         view = self.pinned()  # Referenced until the last row is read.
-        return to_python(view.sparql(text, plausible=plausible, infer=infer, **options))
+        with remote_failures(text):
+            return to_python(view.sparql(text, plausible=plausible, infer=infer, **options))
 
     def guesses(
         self,
@@ -268,6 +271,7 @@ class KnowledgeBase:
 
         `direct` leaves out those that only follow from another.
         """
+        check_task(task)
         generation = self.generation
         lowest = View(threshold=min_confidence).threshold
         filters = Filters(lowest, about=about and self.term(about), task=task, direct=direct)

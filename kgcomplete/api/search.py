@@ -53,6 +53,8 @@ class Found:
 
 
 def search(generation: Generation, text: str, top: int = 20) -> Rows:
+    if top < 1:
+        raise RequestError("Ask for at least one result.")
     return Rows(
         {"term": shown(generation, each.term), "name": each.name, "about": each.hint, "description": each.description}
         for each in summaries(generation, matches(generation, text)[:top], text)

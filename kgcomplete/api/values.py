@@ -8,6 +8,7 @@ import rdflib
 
 from kgcomplete.api.graph import to_graph
 from kgcomplete.api.tables import Rows
+from kgcomplete.query.annotate import rows_of
 from kgcomplete.query.results import Result
 
 
@@ -17,7 +18,7 @@ def to_python(result: Result) -> Rows | bool | rdflib.Graph:
     if isinstance(result, ox.QueryTriples):
         return to_graph(result)
     names = [variable.value for variable in result.variables]
-    return Rows(dict(zip(names, map(_value, row), strict=True)) for row in result)
+    return Rows(dict(zip(names, map(_value, row), strict=True)) for row in rows_of(result))
 
 
 def _value(term: Any) -> Any:

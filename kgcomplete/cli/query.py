@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from kgcomplete.api.knowledge_base import KnowledgeBase
+from kgcomplete.api.terms import PLACES
 from kgcomplete.cli.interrupts import interruptible
 from kgcomplete.cli.options import format_option, print_table, read_text, with_kb
 from kgcomplete.model.errors import RequestError
@@ -20,7 +21,7 @@ from kgcomplete.model.errors import RequestError
 @click.option("--no-infer", is_flag=True, help="See only what the sources state.")
 @click.option("--annotate", is_flag=True, help="Add each row's confidence as ?_confidence.")
 @click.option("--allow-service", is_flag=True, help="Let SERVICE contact other hosts.")
-@format_option("table", "csv", "tsv", "json", "xml", "turtle", "ntriples")
+@format_option("table", "csv", "tsv", "json", "xml", "turtle", "ntriples", "nquads", "trig")
 @with_kb
 def query(
     kb: KnowledgeBase,
@@ -40,7 +41,7 @@ def query(
     """
     from pyoxigraph import QueryBoolean
 
-    from kgcomplete.query.results import remote_failures, write
+    from kgcomplete.query.results import evaluating, remote_failures, write
 
     if len(sources) > 1:
         raise click.UsageError("Give one query, in quotes. A threshold is written --min-confidence 0.8.")
@@ -50,7 +51,8 @@ def query(
         level = plausible if min_confidence is None else min_confidence
         result = kb.sparql(text, plausible=level, infer=not no_infer, **options)
         if format == "table":
-            _print(kb, result, text)
+            with evaluating():
+                _print(kb, result, text)
         else:
             output = sys.stdout.buffer
             write(result, format, output)
@@ -83,7 +85,7 @@ def _print(kb: KnowledgeBase, result: Any, text: str) -> None:
     if isinstance(result, QueryBoolean):
         click.echo("true" if result else "false")
     elif isinstance(result, QueryTriples):
-        print_table(["subject", "predicate", "object"], ([*map(shown, triple)] for triple in result))
+        print_table(PLACES, ([*map(shown, triple)] for triple in result))
     else:
         header = [variable.value for variable in result.variables]
         if re.search(r"SELECT\s*(DISTINCT\s*)?\*", text, re.IGNORECASE):  # Oxigraph would sort them by name.

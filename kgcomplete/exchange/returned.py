@@ -38,7 +38,7 @@ def read_decisions(path: Path) -> list[tuple[Triple, str]]:
 def read_exported(table: Path | bytes, column: str, *, never: str = "") -> Iterator[tuple[int, Triple, str]]:
     """The line, the triple and one more cell of each row. `never` is a column that marks another kind of table."""
     name = name_of(table)
-    data, _ = unpack(table if isinstance(table, bytes) else bytes_of(table), name)
+    data, _ = unpack(table if isinstance(table, bytes) else bytes_of(table.expanduser()), name)
     rows, _ = split_rows(Content(name, data, "").text(), name)
     wanted = (*TRIPLE_COLUMNS, column)
     headings = [[cell.lower() for cell in cells] for _, cells in rows[:10]]

@@ -7,6 +7,8 @@ import time
 import psutil
 import pytest
 
+from kgcomplete.query.results import GRAPH_FORMATS
+
 LIONS = "SELECT ?animal ?label { ?animal rdfs:label ?label FILTER(?animal = ex:lion) }"
 COMMAND = [sys.executable, "-m", "kgcomplete", "query"]
 
@@ -35,7 +37,8 @@ def test_formats(query):
     assert query("SELECT * { ?s ?p ?o } LIMIT 0", "--annotate").stdout.split() == ["s", "p", "o", "_confidence"]
     assert json.loads(query("ASK {}", "--format", "json").stdout)["boolean"]
     assert query(LIONS, "--format", "tsv", "--annotate").stdout.startswith("?animal\t?label\t?_confidence\n")
-    assert "<http://example.org/animals#lion> " in query("DESCRIBE ex:lion", "--format", "turtle").stdout
+    for format in GRAPH_FORMATS:
+        assert "http://example.org/animals#lion" in query("DESCRIBE ex:lion", "--format", format).stdout
     assert query("DESCRIBE ex:lion").stdout.split()[:4] == ["subject", "predicate", "object", "ex:lion"]
 
 
@@ -43,6 +46,7 @@ def test_formats(query):
     ("arguments", "cause"),
     [
         (["missing.rq"], "no file"),
+        (["SELECT * { SERVICE ?unbound { ?s ?p ?o } }", "--allow-service"], "cannot be evaluated"),
         (["SELECT * { ?s ?p }"], "Syntax error"),
         ([LIONS, "--format", "turtle"], "cannot be written as turtle"),
         ([LIONS, "--min-confidence", 80], "between 0 and 1"),

@@ -1,4 +1,5 @@
 import re
+import socket
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -7,6 +8,7 @@ import pytest
 from rdflib import RDF, RDFS, Literal, Namespace
 from rdflib.graph import ModificationException
 
+from kgcomplete import KgcompleteError
 from kgcomplete.methods import methods_of
 
 EX = Namespace("http://example.org/")
@@ -53,3 +55,26 @@ def test_the_manual_runs(demo, monkeypatch):
     assert manual.EX.cheetah in manual.predators
     own = demo.guesses(min_confidence=0, task="links")
     assert own and {row["method"] for row in own} == {"common"}
+
+
+@pytest.mark.parametrize("head", ["SELECT *", "CONSTRUCT { ?s ?p ?o }"])
+def test_a_query_that_fails_while_it_is_read_raises_our_own_error(kb, head):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        causes = {"?unbound": "cannot be evaluated", f"<http://127.0.0.1:{deaf.getsockname()[1]}/>": "SERVICE failed"}
+        for service, cause in causes.items():
+            with pytest.raises(KgcompleteError, match=cause):
+                kb.query(f"{head} {{ SERVICE {service} {{ ?s ?p ?o }} }}", allow_service=True)
+
+
+def test_a_filter_that_makes_no_sense_is_refused(kb):
+    with pytest.raises(KgcompleteError, match="no task 'type'"):
+        kb.guesses(task="type")
+    with pytest.raises(KgcompleteError, match="at least one"):
+        kb.search("lion", top=-1)
+
+
+def test_an_earlier_table_may_be_in_the_home_folder(zoo, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    zoo.kb.export_to("~/guesses.tsv")
+    assert b"".join(zoo.kb.export(since="~/guesses.tsv")).count(b"\n") == 1
