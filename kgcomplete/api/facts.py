@@ -1,7 +1,7 @@
 """The facts that mention a thing, class or property, by their property and tier."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ class FactGroup:
 
     place: str
     predicate: Term
-    tiers: dict[str, Listed] = field(default_factory=dict)  # Of asserted, entailed and guessed, those that have any.
+    tiers: dict[str, Listed]  # Of asserted, entailed and guessed, those that have any.
 
 
 def facts_about(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from kgcomplete.api.listing import narrowest
-from kgcomplete.api.status import FEWEST_TESTED, Outcomes
+from kgcomplete.api.status import Outcomes, tested_bands
 from kgcomplete.evaluation.plot import calibration_plot
-from kgcomplete.model.inference import Band, Inference, Run
+from kgcomplete.model.inference import Inference, Run
 from kgcomplete.model.snapshot import Snapshot
 from kgcomplete.model.terms import Term, Triple
 from kgcomplete.store.generation import Generation
@@ -34,11 +34,6 @@ def highlights(generation: Generation) -> Highlights:
 
 def guesses_by_method(generation: Generation, task: str) -> dict[str, int]:
     return generation.inferences.count_by("method", Filters(task=task, direct=True))
-
-
-def tested_bands(run: Run) -> list[Band]:
-    """Those with enough cases for their shares to mean something."""
-    return [band for band in run.report.bands if band.count >= FEWEST_TESTED]
 
 
 def calibration_svg(run: Run) -> str:

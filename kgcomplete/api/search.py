@@ -71,7 +71,7 @@ def matches(generation: Generation, text: str) -> list[Term]:
         written = resolve_written(generation.prefixes, text)
         if written and 0 <= graph.terms.id(written) < graph.size:
             return [written]
-    phrase = _plain(text)
+    phrase = _as_typed(text)
     words = phrase.split()
     if len(words) > _MOST_WORDS:
         raise RequestError(f"Search for at most {_MOST_WORDS} words.")
@@ -93,7 +93,7 @@ def similar(generation: Generation, text: str) -> list[Term]:
     """What has a name that is spelled almost like this, the likest first."""
     graph = generation.snapshot
     index = graph.derive(_index)
-    phrase = _plain(_CAMEL_HUMP.sub(" ", text[:100]))
+    phrase = _as_typed(_CAMEL_HUMP.sub(" ", text[:100]))
     # Comparing with every name would take seconds, and a slip seldom changes both ends.
     near = [key for key in index if abs(len(key) - len(phrase)) <= 3 and _share_an_end(key, phrase)]
     ids = dict.fromkeys(id for key in get_close_matches(phrase, near, _MOST_SIMILAR, _LIKENESS) for id in index[key])
@@ -105,7 +105,7 @@ def meaning(generation: Generation, text: str, is_property: bool = False) -> Ter
     graph = generation.snapshot
     if text in graph.terms:
         return text
-    phrase = _plain(text)
+    phrase = _as_typed(text)
     if is_property:
         named = [each for each, words in generation.derive(_properties).items() if words == phrase]
         if len(named) == 1 or (named and named[0] in VERBS):
@@ -126,7 +126,7 @@ def meanings(generation: Generation, text: str, is_property: bool = False) -> li
     if not is_property:
         return matches(generation, text) or similar(generation, text)
     properties = generation.derive(_properties)
-    words = _plain(text).split()
+    words = _as_typed(text).split()
     found = [each for each, name in properties.items() if all(word in name for word in words)]
     return found or [each for each in meanings(generation, text) if each in properties]
 
@@ -144,13 +144,13 @@ def summaries(generation: Generation, things: Sequence[Term], text: str) -> list
     """`text` is what was searched for."""
     graph = generation.snapshot
     facts = graph.asserted[np.isin(graph.asserted[:, ::2], graph.terms.ids(things)).any(axis=1)]
-    words = _plain(text).split()
+    words = _as_typed(text).split()
     found = []
     for thing in things:
         id = graph.terms.id(thing)
         own = facts[facts[:, 0] == id]
         names = [name(generation, thing), *_other_names(graph, own)]
-        matched = next((each for each in names if all(word in _plain(each) for word in words)), names[0])
+        matched = next((each for each in names if all(word in _as_typed(each) for word in words)), names[0])
         other_name = "" if matched == names[0] else matched
         hint = _hint(generation, id, own, facts[facts[:, 2] == id])
         found.append(
@@ -193,7 +193,7 @@ def _properties(generation: Generation) -> dict[Term, str]:
     graph = generation.snapshot
     ids, uses = np.unique(graph.known.triples[:, 1], return_counts=True)
     used = [graph.terms[id] for id in ids[np.argsort(-uses, kind="stable")]]
-    return {each: _plain(VERBS.get(each) or name(generation, each)) for each in (*used, TYPE, SUBCLASS)}
+    return {each: _as_typed(VERBS.get(each) or name(generation, each)) for each in (*used, TYPE, SUBCLASS)}
 
 
 def _share_an_end(one: str, other: str) -> bool:
@@ -210,15 +210,15 @@ def _index(graph: Snapshot) -> dict[str, list[int]]:
     index = defaultdict[str, list[int]](list)
     for id, thing in enumerate(graph.terms.names):
         if is_iri(thing):
-            index[_plain(local_name(thing))].append(id)
-            index[_plain(_CAMEL_HUMP.sub(" ", local_name(thing)))].append(id)
+            index[_as_typed(local_name(thing))].append(id)
+            index[_as_typed(_CAMEL_HUMP.sub(" ", local_name(thing)))].append(id)
     for id, _, label in graph.having(*LABELS, *SYNONYMS).tolist():
         if is_iri(graph.terms[id]) and graph.terms[label].startswith('"'):
-            index[_plain(text_of(graph.terms[label]))].append(id)
+            index[_as_typed(text_of(graph.terms[label]))].append(id)
     return dict(index)
 
 
-def _plain(text: str) -> str:
+def _as_typed(text: str) -> str:
     """As someone would type it on any keyboard."""
     if not text.isascii():
         letters = _ACCENTS.sub("", normalize("NFKD", text)).casefold().translate(_PLAIN_LETTERS)

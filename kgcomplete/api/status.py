@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from kgcomplete.api.settings import setting_line, show_settings
-from kgcomplete.model.inference import Run
+from kgcomplete.model.inference import Band, Run
 from kgcomplete.model.version import __version__
 from kgcomplete.model.view import PLAUSIBLE
 from kgcomplete.model.wording import DECIDED, counted, table
@@ -12,7 +12,12 @@ from kgcomplete.store.generation import Generation
 from kgcomplete.store.inferences import Filters
 from kgcomplete.store.manifest import Source
 
-FEWEST_TESTED = 20  # A share of fewer says little.
+_FEWEST_TESTED = 20
+
+
+def tested_bands(run: Run) -> list[Band]:
+    """Those with enough cases for their shares to mean something."""
+    return [band for band in run.report.bands if band.count >= _FEWEST_TESTED]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +43,7 @@ class Outcome:
         if self.consequences:
             counts += f" From them, {counted(self.consequences, 'more triple')} would follow."
         lines = [report.summary]
-        if tested := [band for band in report.bands if band.count >= FEWEST_TESTED]:
+        if tested := tested_bands(self.run):
             bands = [(f"from {b.lowest:g}", b.count, f"{b.claimed:.2f}", f"{b.observed:.2f}") for b in tested]
             lines += table(("confidence", "tested", "claimed", "observed on hidden facts"), bands[::-1]).split("\n")
         return "\n  ".join([head + counts, *lines])

@@ -55,7 +55,7 @@ class Suggestion:
         return "\n".join([*lines, table(("class", "confidence", "reason"), rows)])
 
 
-def suggest(generation: Generation, label: str, definition: str = "", thing: bool = False, top: int = 5) -> Suggestion:
+def suggest(generation: Generation, label: str, definition: str, thing: bool, top: int) -> Suggestion:
     [suggestion] = suggest_all(generation, [new_term(label, definition)], thing, top)
     return suggestion
 

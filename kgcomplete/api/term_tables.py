@@ -72,7 +72,7 @@ class TermTable:
             yield _line(subject[1:-1], kind, label, definition, plausible, *notes)
 
 
-def suggest_table(generation: Generation, data: bytes, name: str, thing: bool = False, top: int = 5) -> TermTable:
+def suggest_table(generation: Generation, data: bytes, name: str, thing: bool, top: int) -> TermTable:
     """`data` is the content of a file, and `name` what messages call it."""
     rows = read_new_terms(data, name)
     new, subjects = [], []

@@ -48,16 +48,21 @@ def _forms(generation: Generation, triple: Triple) -> list[Triple]:
 
 def shown(generation: Generation, term: Term) -> str:
     """The shortest form that can be typed back: a table's bare name, or a prefixed name."""
+    return _undeclared_name(generation, term) or shorten(generation, term)
+
+
+def _undeclared_name(generation: Generation, term: Term) -> str | None:
+    """A table's bare name or, where no prefix of the sources fits, a name with a well-known one."""
     if term.startswith(f"<{NAMES}"):
         bare_name = unquote(term[len(NAMES) + 1 : -1])
         if re.fullmatch(r"[^\W_][^:]*", bare_name):
             return bare_name
-    short = shorten(generation, term)
-    if short == term:
-        for prefix, iri in WELL_KNOWN_PREFIXES.items():
-            if prefix not in generation.prefixes and (local := re.fullmatch(rf"<{re.escape(iri)}(\w+)>", term)):
-                return f"{prefix}:{local[1]}"
-    return short
+    for prefix, iri in WELL_KNOWN_PREFIXES.items():
+        if prefix not in generation.prefixes and term.startswith(iri, 1):
+            local = term[len(iri) + 1 : -1]
+            if re.fullmatch(r"\w+", local) and is_iri(term) and shorten(generation, term) == term:
+                return f"{prefix}:{local}"
+    return None
 
 
 def by_place(generation: Generation, triple: Triple) -> dict[str, object]:
@@ -73,10 +78,8 @@ def readable(generation: Generation, term: Term) -> str:
     if not is_iri(term):
         return term
     label = generation.label(term)
-    id = shown(generation, term)
-    if id == shorten(generation, term):  # It is no bare name, and has no built-in prefix.
-        id = short_id(generation, term)
-    return id if _letters(label) == _letters(local_name(term)) else f"{label} ({id})"
+    id = _undeclared_name(generation, term) or short_id(generation, term)
+    return id if _caseless_letters(label) == _caseless_letters(local_name(term)) else f"{label} ({id})"
 
 
 def in_words(generation: Generation, triple: Triple) -> str:
@@ -87,5 +90,5 @@ def labelled(generation: Generation, triple: Triple) -> dict[str, object]:
     return {f"{place}_label": generation.label(term) for place, term in zip(PLACES, triple, strict=True)}
 
 
-def _letters(name: str) -> str:
+def _caseless_letters(name: str) -> str:
     return re.sub(r"[\W_]", "", name).casefold()

@@ -35,8 +35,6 @@ def suggest(
       kgcomplete suggest 'snow leopard' --thing --definition 'A large cat of Central Asia.'
       kgcomplete suggest --file new.csv --format robot > template.tsv
     """
-    from kgcomplete.api import suggesting
-
     if file and label is None and not definition:
         _suggest_table(kb, file, thing, top, format)
     elif file or label is None:
@@ -44,7 +42,7 @@ def suggest(
     elif format in _FOR_TABLES:
         raise click.UsageError(f"The format {format} is for --file.")
     else:
-        suggestion = suggesting.suggest(kb.generation, label, definition, thing, top)
+        suggestion = kb.suggest(label, definition, thing=thing, top=top)
         (print_json if format == "json" else click.echo)(suggestion)
 
 

@@ -13,7 +13,7 @@ _SIDE, _MARGIN = 220, 50
 _CELL = _SIDE + 2 * _MARGIN
 
 
-def calibration_plot(bands: Sequence[Band], title: str = "Calibration") -> str:
+def calibration_plot(bands: Sequence[Band], title: str) -> str:
     return _svg([[_calibration(bands, title)]])
 
 

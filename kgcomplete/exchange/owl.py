@@ -9,6 +9,7 @@ from kgcomplete.exchange.selection import Selection
 from kgcomplete.model.errors import RequestError
 from kgcomplete.model.terms import Term, datatype_of, is_iri, is_resource, language_of, text_of
 from kgcomplete.model.vocabulary import BUILT_IN, PREFIXES, SUBCLASS, TYPE, term
+from kgcomplete.query.xml import NOT_XML
 
 _KGC = PREFIXES["kgc"]
 _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
@@ -19,7 +20,6 @@ _HEAD = f"""<?xml version="1.0" encoding="UTF-8"?>
 <owl:AnnotationProperty rdf:about="{_KGC}reason"/>
 """
 _DECIMAL = PREFIXES["xsd"] + "decimal"
-_NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 #: OWL tools need to be told what the subject and the object of an axiom are.
 _KINDS = {
@@ -91,4 +91,4 @@ def _value(value: Term) -> str:
 
 def _text(text: str) -> str:
     escaped = escape(text, quote=False)
-    return escaped if text.isprintable() else _NOT_XML.sub("\ufffd", escaped).replace("\r", "&#13;")
+    return escaped if text.isprintable() else NOT_XML.sub("\ufffd", escaped).replace("\r", "&#13;")

@@ -10,7 +10,6 @@ from pyoxigraph import BlankNode, Literal, NamedNode, Quad
 from kgcomplete.model.concepts import Concept, Some, conjunction, has_value
 from kgcomplete.model.view import View
 from kgcomplete.model.vocabulary import PREFIXES
-from kgcomplete.query.doubt import doubt
 from kgcomplete.query.probability import reasoner, world_of
 from kgcomplete.store.generation import Generation
 
@@ -19,11 +18,11 @@ _DECIMAL = NamedNode(PREFIXES["xsd"] + "decimal")
 _CONCEPT = NamedNode(PREFIXES["kgc"] + "concept")
 
 
-def functions(generation: Generation, view: View, lowest: float = 0) -> dict[NamedNode, Callable[..., Any]]:
+def functions(generation: Generation, view: View, lowest: float) -> dict[NamedNode, Callable[..., Any]]:
     """For one query, in which `kgc:confidence` knows the guesses at `lowest` and over."""
     named: dict[str, Callable[..., Literal | None]] = {
         "confidence": partial(_confidence, generation, lowest),
-        "doubt": partial(doubt, generation),
+        "doubt": partial(_doubt, generation),
         "and": _and,
         "some": _some,
         "value": _value,
@@ -52,6 +51,13 @@ def _confidence(generation: Generation, lowest: float, subject: Any, predicate: 
         return Literal("1", datatype=_DECIMAL)
     guess = generation.inferences.get((str(subject), str(predicate), str(value)))
     return Literal(f"{guess.confidence:g}", datatype=_DECIMAL) if guess and guess.confidence >= lowest else None
+
+
+def _doubt(generation: Generation, subject: Any, predicate: Any, value: Any) -> Literal | None:
+    from kgcomplete.publishing.doubts import Doubts  # It needs NumPy, which other queries do without.
+
+    chance = generation.derive(Doubts.of).chance((str(subject), str(predicate), str(value)))
+    return None if chance is None else Literal(f"{chance:g}", datatype=_DECIMAL)
 
 
 def _probability(generation: Generation, view: View, target: Any, given: Any) -> Literal | None:

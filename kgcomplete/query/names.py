@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kgcomplete.model.snapshot import Snapshot
 
 
-#: Names with their terms, by their text in lower case.
+#: Names with their terms, by their `_caseless_words`.
 Index: TypeAlias = dict[str, list[tuple[str, Term]]]
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -56,16 +56,16 @@ def _by_name(generation: Generation, text: str) -> Term:
     """A label or local name goes before a CURIE, such as PATO:0001450 for …/PATO_0001450, and that before a synonym."""
     if text == "a" and not any(_is_bare_name(term, text) for term in generation.terms):
         return TYPE
-    index = names(generation)
-    found = index.get(_folded(text), [])
+    index = generation.snapshot.derive(_names)
+    found = index.get(_caseless_words(text), [])
     exact = {term for name, term in found if name == text}
     bare = {term for term in exact if _is_bare_name(term, text)}
     if not found and re.fullmatch(r"\w+:[\w.-]+", text):
-        found = index.get(_folded(text.replace(":", "_")), [])
-    found = found or generation.snapshot.derive(_synonyms).get(_folded(text), [])
+        found = index.get(_caseless_words(text.replace(":", "_")), [])
+    found = found or generation.snapshot.derive(_synonyms).get(_caseless_words(text), [])
     if terms := bare or exact or {term for _, term in found} or _by_verb(generation, text):
         return only_one(generation, text, sorted(terms))
-    meant = min((name for near in _typos(_folded(text)[:100]) for name, _ in index.get(near, ())), default=None)
+    meant = min((name for near in _typos(_caseless_words(text)[:100]) for name, _ in index.get(near, ())), default=None)
     advice = f"Did you mean '{meant}'?" if meant else "Write an <iri>, a prefixed name or a label."
     raise RequestError(f"Nothing is called '{text[:200]}'. {advice}")
 
@@ -76,7 +76,7 @@ def _is_bare_name(term: Term, text: str) -> bool:
 
 def _by_verb(generation: Generation, text: str) -> set[Term]:
     """The properties that reasons put in these words, such as "is an instance of": those in use, or else the first."""
-    properties = [term for term, verb in VERBS.items() if verb == _folded(text)]
+    properties = [term for term, verb in VERBS.items() if verb == _caseless_words(text)]
     used = {term for term in properties if len(generation.snapshot.having(term))}
     return used or set(properties[:1])
 
@@ -105,12 +105,8 @@ def _typos(text: str) -> Iterator[str]:
             yield head + letter + tail[1:]
 
 
-def names(generation: Generation) -> Index:
-    """Every label and local name, with its term, by its text in lower case."""
-    return generation.snapshot.derive(_names)
-
-
 def _names(graph: "Snapshot") -> Index:
+    """Every label and local name."""
     local_names = [(local_name(term), term) for term in graph.terms.names if is_iri(term)]
     local_names += [(name[:_ABBREVIATED], term) for name, term in local_names if _UUID.fullmatch(name)]
     return _indexed(local_names + _texts(graph, LABELS))
@@ -128,11 +124,11 @@ def _texts(graph: "Snapshot", properties: tuple[Term, ...]) -> list[tuple[str, T
 def _indexed(named: list[tuple[str, Term]]) -> Index:
     index = defaultdict(list)
     for name, term in named:
-        index[_folded(name)].append((name, term))
+        index[_caseless_words(name)].append((name, term))
     return dict(index)
 
 
-def _folded(name: str) -> str:
+def _caseless_words(name: str) -> str:
     return " ".join(name.replace("_", " ").casefold().split())
 
 
@@ -157,5 +153,5 @@ def short_id(generation: Generation, term: Term) -> str:
         name = name[:_ABBREVIATED]
     elif short != term or not is_iri(term) or not re.fullmatch(r"[^\W_][\w.-]+", name):
         return short
-    meanings = {meant for _, meant in names(generation).get(_folded(name), ())}
+    meanings = {meant for _, meant in generation.snapshot.derive(_names).get(_caseless_words(name), ())}
     return name if meanings == {term} else short

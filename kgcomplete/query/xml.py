@@ -8,7 +8,7 @@ from typing import IO
 from kgcomplete.model.errors import RequestError
 
 _CONTROL_BYTES = bytes(set(range(0x20)) - set(b"\t\n\r"))
-_FORBIDDEN = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 # RDF/XML makes an element of a property or class. If its IRI ends in no XML name, Oxigraph leaves the name empty.
 _NAMELESS_CLASS = re.compile(rb'<oxprefix: xmlns:oxprefix=("[^"]*") (rdf:(?:about|nodeID)="[^"]*")>')
@@ -48,7 +48,7 @@ def _check_characters(xml: bytes) -> None:
     if b"\xef" not in xml and not any(map(xml.__contains__, _CONTROL_BYTES)):
         return
     text = xml.decode()
-    if found := _FORBIDDEN.search(text):
+    if found := NOT_XML.search(text):
         before = unescape(text[: found.start()].rpartition(">")[2])[-40:]
         raise RequestError(
             f"XML cannot hold the character U+{ord(found[0]):04X}, which the answer has after {before!r}."

@@ -7,7 +7,6 @@ from flask import abort, render_template, request
 from kgcomplete.api.facts import facts_about
 from kgcomplete.api.placement import classifying_property, placement
 from kgcomplete.api.suspicions import suspicions
-from kgcomplete.api.things import description
 from kgcomplete.model.terms import is_resource
 from kgcomplete.web.context import current_kb
 from kgcomplete.web.pages.display import asked_page, verb, window
@@ -34,7 +33,6 @@ def entity() -> str:
         "entity.html",
         thing=thing,
         counts=generation.counts,
-        description=description(generation, thing),
         groups=groups,
         suspicions=suspicions(generation),
         placement=place,

@@ -2,8 +2,9 @@
 
 from flask import abort, render_template
 
-from kgcomplete.api.overview import calibration_svg, guesses_by_method, highlights, outcomes, tested_bands
+from kgcomplete.api.overview import calibration_svg, guesses_by_method, highlights, outcomes
 from kgcomplete.api.sampling import measurements
+from kgcomplete.api.status import tested_bands
 from kgcomplete.web.context import current_kb
 
 

@@ -24,6 +24,7 @@ _BY_PATH = {
     "export": "exports",
     "store": "writes",
 }
+_DECIDING = "/fact", "/review", "/doubted"  # A decision may have to wait for the store's lock.
 _TO_SHOW = "kgcomplete.web.pages.overview", "kgcomplete.web.pages.entity"
 _TO_PREDICT = "kgcomplete.api.predicting", "kgcomplete.api.explaining"
 _TO_WRITE = "kgcomplete.api.writing", "kgcomplete.api.uploads"
@@ -43,11 +44,7 @@ def roles(config: ServerConfig) -> dict[str, Role]:
 
 
 def role_for(method: str, path: str, query_string: str) -> str:
-    if method == "POST" and path in (
-        "/fact",
-        "/review",
-        "/doubted",
-    ):  # A decision may have to wait for the store's lock.
+    if method == "POST" and path in _DECIDING:
         return "writes"
     if path == "/fact" and "full=true" in query_string:  # The part of that page which asks the models.
         return "models"
