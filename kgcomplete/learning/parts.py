@@ -75,9 +75,8 @@ class Partition:
         self._always = np.union1d(np.flatnonzero(np.bincount(p)), terms.ids(CONCLUDED))
         self._owned = self._index(owners(triples, self._owned_by_object), is_evidence)
         self._outline = self._index(s, is_evidence & _outlining(graph, is_placing)[p])
-        self._incoming = self._some_incoming(
-            triples, is_link | (is_evidence & graph.mask(settings.hierarchy_properties)[p]), draws
-        )
+        is_hierarchy = is_evidence & graph.mask(settings.hierarchy_properties)[p]
+        self._incoming = self._some_incoming(triples, is_link | is_hierarchy, draws)
 
         self._is_class = np.zeros(graph.size, bool)
         self._is_class[s[p == terms.id(term("owl:members"))]] = True  # Nothing else leads to these axioms.
