@@ -66,6 +66,7 @@ def known_graph(draft: Draft) -> Snapshot:
     unread = {source.digest: source for source in manifest.sources.values()}
     stated: list[_Statements] = []
     background: list[_Statements] = []
+    earlier_terms: list[Term] = []
     checkpoint = None
     if base:
         earlier = _Premises.of(base.manifest, base.reviews)
@@ -76,18 +77,24 @@ def known_graph(draft: Draft) -> Snapshot:
         if premises.extend(earlier):  # The previous graph stands for all its sources, however many, and is sorted.
             unread = {digest: source for digest, source in unread.items() if digest not in earlier.digests}
             stated, background = _statements_of(base)
-            checkpoint = _checkpoint(base)
-    for source in unread.values():
-        (background if source.background else stated).append(_Statements.of(*draft.statements(source)))
+            earlier_terms, checkpoint = base.terms, _checkpoint(base)
 
     accepted = _still_attached(draft, premises.accepted)
-    terms = _dictionary([*(each.names for each in stated + background), *accepted])
+    mentioned = dict.fromkeys(chain(*accepted))
+    for source in unread.values():
+        parts = background if source.background else stated
+        parts.append(_Statements.of(*draft.statements(source)))
+        mentioned |= dict.fromkeys(parts[-1].names)
+    concluded = [term for cause, term in CONCLUDED_IN_SKOS.items() if cause in mentioned]
+    terms = Terms.of(chain(earlier_terms, mentioned, concluded))
     triples, named = _renumbered(stated, terms)
     asserted = distinct(np.concatenate([triples, terms.encode(accepted)]))
     # A store that an earlier release filled beyond the limit must stay writable.
     most = _ALWAYS_ALLOWED + _ALLOWED_EACH * len(asserted) + 2 * manifest.counts.get("entailed", 0)
     background_triples = distinct(_renumbered(background, terms)[0])
-    del stated, background, triples
+    stated.clear()  # Deduction needs the memory.
+    background.clear()
+    del mentioned, triples
     graph = deduce(terms, asserted, manifest.settings, background_triples, most=most, keep=True, earlier=checkpoint)
     if checkpoint := graph.derive(Theory.of).checkpoint():
         arrays.save(draft.folder / CHECKPOINT, checkpoint.arrays)
@@ -112,12 +119,6 @@ def _checkpoint(generation: Generation) -> Checkpoint | None:
     if CHECKPOINT not in generation.manifest.files:
         return None
     return Checkpoint(generation.snapshot.terms, generation.arrays(CHECKPOINT))
-
-
-def _dictionary(mentions: Iterable[Iterable[Term]]) -> Terms:
-    mentioned = dict.fromkeys(chain.from_iterable(mentions))
-    concluded = [term for cause, term in CONCLUDED_IN_SKOS.items() if cause in mentioned]
-    return Terms.of(chain(mentioned, concluded))
 
 
 def _still_attached(draft: Draft, accepted: set[Triple]) -> list[Triple]:

@@ -64,6 +64,8 @@ def test_a_store_does_not_depend_on_the_order_of_its_writes(seed, make, tmp_path
     sources, decisions = {}, {}
     for _ in range(14):
         write_at_random(worn, make, chance, sources, decisions)
+    sources["last.trig"] = ":w4 :age 30 ."  # Only an addition goes on from the previous graph.
+    make.load(worn, sources["last.trig"], "last.trig")
 
     for name in sorted(sources):
         make.load(fresh, sources[name], name)
