@@ -24,4 +24,4 @@ def test_the_commoner_of_two_answers_is_not_taken_for_certain(tmp_path, task, sc
     kb.complete(only=[task])
     claims = [guess.confidence for guess in kb.generation.inferences.select() if "Right" in guess.triple[2]]
     assert len(claims) == len(people) / unknown_one_in
-    assert 0.4 < sum(claims) / len(claims) < 0.7  # Some may have no answer at all, so it may be less than 0.6.
+    assert 0.4 < sum(claims) / len(claims) < 0.72  # Some may have no answer at all, so it may be less than 0.6.

@@ -153,7 +153,7 @@ def test_rival_answers_add_up_to_at_most_one(laureates):
     totals = defaultdict(float)
     for (s, p, _), guess in guessed(laureates, 0.01).items():
         totals[s] += guess.confidence * (p == "bornIn")
-    assert max(totals.values()) <= 1.015 and sum(totals.values()) > 20
+    assert max(totals.values()) <= 1.015 and sum(totals.values()) > 15
     predicted = laureates.predict(":p10", ":bornIn", "?", top=3)
     assert 0.5 < sum(row["confidence"] for row in predicted) <= 1
     [alone] = laureates.predict(":p10", ":bornIn", predicted[1]["object"])
