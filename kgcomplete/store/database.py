@@ -20,11 +20,13 @@ def build(path: Path, start: Path | None, *parts: Iterable[bytes]) -> None:
     """Make a database from `start`, whose tables it shares, and these parts, which load in parallel.
 
     Each batch leaves its own tables, which a query has to search in turn. They are compacted only if some part takes
-    several batches, since compacted tables are neither compressed nor shared.
+    several batches, since compacted tables are not shared, and small ones not compressed. That rewrites `start` too, so
+    on top of a much larger one the merging is left to RocksDB, which does it as the batches come.
     """
     _share(start, path)
     if parts:
-        _fill(Store(path), parts)
+        shared_bytes = sum(file.stat().st_size for file in path.iterdir())
+        _fill(Store(path), parts, shared_bytes)
         _drop_diagnostics(path)
 
 
@@ -61,7 +63,7 @@ def _change(database: Store, added: bytes, removed: bytes) -> None:
         _load(database, added)
 
 
-def _fill(database: Store, parts: Sequence[Iterable[bytes]]) -> None:
+def _fill(database: Store, parts: Sequence[Iterable[bytes]], shared_bytes: int) -> None:
     count = 0
     with ThreadPoolExecutor(_LOADERS) as pool:
         loading: set[Future[None]] = set()
@@ -74,7 +76,7 @@ def _fill(database: Store, parts: Sequence[Iterable[bytes]]) -> None:
             loading.add(pool.submit(_load, database, batch))
         for loader in loading:
             loader.result()
-    if count > len(parts):
+    if count > len(parts) and count * _BATCH_BYTES > shared_bytes:
         database.optimize()
 
 
