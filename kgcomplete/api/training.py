@@ -21,7 +21,7 @@ from kgcomplete.store.manifest import model_file
 def complete(store: Store, tasks: Sequence[str], options: Options, cluster: str | None) -> Outcomes:
     methods = methods_by_task(tasks, options.methods)
     _check_device(options.device)
-    rebuild(store)  # An unwritable store should fail now, and not after the training.
+    rebuild(store, thorough=False)  # An unwritable store should fail now, and not after the training.
     generation = store.current()
     prepare_encoder(generation)
     with _workers(cluster):

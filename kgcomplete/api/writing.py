@@ -81,7 +81,7 @@ def _login() -> str:
     return "unknown"
 
 
-def rebuild(store: Store) -> list[str]:
+def rebuild(store: Store, thorough: bool = True) -> list[str]:
     """Every write first rebuilds what is damaged and can be derived, and this one does nothing else."""
-    with publishing(store, thorough=True) as draft:
+    with publishing(store, thorough) as draft:
         return sorted(draft.damaged)

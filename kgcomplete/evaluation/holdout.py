@@ -59,11 +59,14 @@ def _evaluate(name: str, how: str, graph: Snapshot, options: Options) -> Evaluat
     missing = max(learned.report.figures["missing"], HIDDEN_SHARE)
     predictor = Predictor.from_arrays(learned.model)
     ranked = random.permutation(hidden)[:_MOST_RANKED]
+    as_trained = rest.renumbered(predictor.resources)  # The models of a large graph know the ids of its sample.
+    there = as_trained.terms.ids(rest.terms.names)
+    rankings = () if task.answers_are_classes else rank_links(predictor, as_trained, there[ranked], there[graph.links])
     return replace(
         result,
         verifiable=HIDDEN_SHARE * (1 / missing - 1) / (1 - HIDDEN_SHARE),
-        best_f1=_by_method(predictor, rest, sought),
-        rankings=() if task.answers_are_classes else tuple(rank_links(predictor, rest, ranked, graph.links)),
+        best_f1=_by_method(predictor, as_trained, there[sought]),
+        rankings=tuple(rankings),
     )
 
 

@@ -140,6 +140,19 @@ def test_models_from_the_sample_answer_questions_about_any_thing(workers):
     assert kb.explain(iri("w7"), TYPE, iri("Job0")).confidence < 0.1
 
 
+def test_a_new_thing_is_placed_by_the_sample(workers):
+    kb, _ = workers
+    best, *_ = kb.suggest("newcomer", "works with tool3", thing=True).places
+    assert "Job3" in str(best)
+
+
+def test_evaluation_puts_the_whole_graph_to_the_models_of_the_sample(workers):
+    kb, _ = workers
+    types, links = kb.evaluate(["types", "links"], how="whole", effort="quick")
+    assert types.best_f1["neighbours"] > 0.65 and types.best_f1["combined"] > 0.8
+    assert links.best_f1["combined"] > 2 * links.best_f1["baseline: every candidate"]
+
+
 def test_of_too_many_guesses_the_surest_are_kept(monkeypatch):
     graph = snapshot(random_graph(0, things=1000), part_size=10_000)
     options = Options(methods=("hierarchy", "companions"), effort="quick", min_confidence=0.01)
