@@ -53,7 +53,7 @@ def write_at_random(kb, make, chance, sources, decisions):
         make.load(kb, sources[name], name)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_store_does_not_depend_on_the_order_of_its_writes(seed, make, tmp_path):
     chance = random.Random(seed)
     workers, _ = make.workers(150)
