@@ -30,6 +30,7 @@ _FACTS = f"{DERIVED}/facts"
 _FACT_TERMS, _FACT_GRAPH = f"{_FACTS}.txt", f"{_FACTS}.npz"
 _GUESSES = f"{DERIVED}/guesses"
 _GUESS_KEYS = f"{_GUESSES}.npz"
+_QUADS_A_GUESS = 15  # On average, with its provenance.
 _FEWEST_TO_ANNOUNCE = 20_000  # Fewer triples or guesses are written before anyone has read the line.
 
 
@@ -74,7 +75,8 @@ def _patch_facts(draft: Draft, terms: Terms) -> _Patch | None:
         facts = Facts.load(terms, draft.folder / GRAPH)
         old_graph = draft.base.folder / _FACT_GRAPH
         added, removed = facts.since(Facts.load(load_terms(draft.base.folder / _FACT_TERMS, old_graph), old_graph))
-        if not _is_small(len(added) + len(removed), len(facts)):
+        above = _QUADS_A_GUESS * draft.base.counts["inferred"]  # They would have to be written again too.
+        if not _is_small(len(added) + len(removed), len(facts) + above):
             return None
         patch = _Patch(b"".join(chain(*added.nquads())), b"".join(chain(*removed.nquads())))
     draft.keep(_FACTS)
